@@ -1,0 +1,54 @@
+"""Diversified top-k queries and taxonomy labelling for Neo4j."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from divgraph.errors import DivGraphError, InputError
+
+if TYPE_CHECKING:
+    from divgraph.client import DivGraph, connect
+    from divgraph.core.methods.gender import gender
+    from divgraph.core.ranking import Metrics, Pick, Ranking
+    from divgraph.core.selection import select
+    from divgraph.taxem.classifier import Taxem
+    from divgraph.taxem.taxonomy import Taxonomy
+
+__all__ = [
+    "DivGraph",
+    "DivGraphError",
+    "InputError",
+    "Metrics",
+    "Pick",
+    "Ranking",
+    "Taxem",
+    "Taxonomy",
+    "connect",
+    "gender",
+    "select",
+]
+
+# Imported on first use, so that the command line starts without the numeric libraries.
+_MODULE_OF = {
+    "DivGraph": "client",
+    "connect": "client",
+    "gender": "core.methods.gender",
+    "Metrics": "core.ranking",
+    "Pick": "core.ranking",
+    "Ranking": "core.ranking",
+    "select": "core.selection",
+    "Taxem": "taxem.classifier",
+    "Taxonomy": "taxem.taxonomy",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("divgraph")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'divgraph' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"divgraph.{_MODULE_OF[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from divgraph.cli import main
+
+main()

@@ -1,0 +1,18 @@
+"""The `divgraph` command. Each module here adds its commands to `divgraph.cli.app.app`."""
+
+import pkgutil
+from importlib import import_module
+
+from divgraph.errors import DivGraphError
+
+
+def main() -> None:
+    from divgraph.cli.app import app, messages
+
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    try:
+        app(prog_name="divgraph")
+    except (DivGraphError, OSError) as error:
+        messages.print(f"Error: {error}", style="red", soft_wrap=True)
+        raise SystemExit(1) from None

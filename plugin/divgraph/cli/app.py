@@ -1,0 +1,100 @@
+"""What all commands share. Commands import their work when they run, to keep `--help` quick."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import Field, fields
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from divgraph.errors import InputError
+from divgraph.options import Options
+from divgraph.progress import Progress
+
+Command = Callable[..., None]
+
+app = typer.Typer(
+    help="Diversified top-k queries and taxonomy labelling for Neo4j.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+# Users' text passes through these, so brackets and colons in it must stay text.
+results = Console(markup=False, emoji=False, highlight=False)
+messages = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def with_options(
+    options: type[Options], *, without: tuple[str, ...] = ()
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each option. Those that are set arrive in its `**options`."""
+    declared = {each.name: each for each in fields(options) if each.name not in without}
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            typed = {name: arguments.pop(name) for name in declared}
+            given = {
+                name: _from_cli(declared[name], value)
+                for name, value in typed.items()
+                if value is not None
+            }
+            command(**arguments, **given)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        parameters = [*own, *map(_flag, declared.values())]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+def _flag_name(option: Field[Any]) -> str:
+    return "--" + option.name.replace("_", "-")
+
+
+def _flag(option: Field[Any]) -> inspect.Parameter:
+    shown = str(option.default) if option.default else False
+    info = typer.Option(_flag_name(option), help=option.metadata["help"], show_default=shown)
+    annotation = Annotated[option.metadata["kind"].cli_type | None, info]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def _from_cli(option: Field[Any], typed: Any) -> Any:
+    try:
+        return option.metadata["kind"].from_cli(typed)
+    except ValueError as error:
+        raise InputError(f"{_flag_name(option)} takes JSON, not {typed!r}: {error}.") from error
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Draw a bar for each step of a job, on standard error."""
+    from rich import progress as rich
+
+    columns = (
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.MofNCompleteColumn(),
+        rich.TimeElapsedColumn(),
+    )
+    tasks: dict[str, rich.TaskID] = {}
+    bars = rich.Progress(*columns, console=messages, redirect_stdout=False)
+
+    def report(step: str, done: int, total: int | None) -> None:
+        if step not in tasks:
+            bars.start()
+            tasks[step] = bars.add_task(step, total=total)
+        bars.update(tasks[step], completed=done, total=total)
+
+    try:
+        yield report
+    finally:
+        if tasks:
+            bars.stop()

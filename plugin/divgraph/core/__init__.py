@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: the ranking algorithms, with no knowledge of Neo4j."""

@@ -1,0 +1,153 @@
+"""How an option is declared once, for Python, Cypher and the command line alike."""
+
+import inspect
+import json
+import math
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from divgraph.errors import InputError, unknown
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _unchanged(value: Any) -> Any:
+    return value
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The values that an option takes."""
+
+    wanted: str
+    accepts: Callable[[Any], bool]
+    convert: Callable[[Any], Any] = _unchanged
+    cli_type: Any = str
+    from_cli: Callable[[Any], Any] = _unchanged
+
+    def check(self, name: str, value: Any) -> Any:
+        if not self.accepts(value):
+            raise InputError(f"{name} must be {self.wanted}, not {reprlib.repr(value)}.")
+        return self.convert(value)
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and value.strip() != ""
+
+
+def _span(least: float, most: float) -> str:
+    return f"of {least:,} or more" if most == math.inf else f"from {least:,} to {most:,}"
+
+
+def whole(least: int, most: float = math.inf) -> Kind:
+    return Kind(
+        f"a whole number {_span(least, most)}",
+        lambda value: (
+            is_number(value) and isinstance(value, Integral) and least <= int(value) <= most
+        ),
+        int,
+        cli_type=int,
+    )
+
+
+def number(least: float, most: float = math.inf) -> Kind:
+    return Kind(
+        f"a number {_span(least, most)}",
+        lambda value: is_number(value) and least <= value <= most,
+        float,
+        cli_type=float,
+    )
+
+
+def one_of(*choices: str) -> Kind:
+    return Kind(
+        f"one of {', '.join(choices)}", lambda value: isinstance(value, str) and value in choices
+    )
+
+
+FLAG = Kind("true or false", lambda value: isinstance(value, bool), cli_type=bool)
+TEXT = Kind("a string", lambda value: isinstance(value, str))
+NAME = Kind("a string that is not empty", _is_name)
+NAMES = Kind(
+    "a name or a list of names",
+    lambda value: (
+        _is_name(value)
+        or (isinstance(value, list | tuple) and len(value) > 0 and all(map(_is_name, value)))
+    ),
+    lambda value: (value,) if isinstance(value, str) else tuple(dict.fromkeys(value)),
+    cli_type=list[str],
+)
+LIST = Kind("a list", is_list, list, cli_type=list[str])
+MAP = Kind(
+    "a map with string keys",
+    lambda value: isinstance(value, Mapping) and all(isinstance(key, str) for key in value),
+    from_cli=json.loads,
+)
+
+
+def option(kind: Kind, help: str) -> dict[str, Any]:
+    """The metadata that makes a dataclass field an option."""
+    return {"kind": kind, "help": help}
+
+
+def camel_case(name: str) -> str:
+    first, *others = name.split("_")
+    return first + "".join(word.capitalize() for word in others)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A set of options: subclasses declare `field(default=…, metadata=option(…))`.
+
+    Rules that involve several options go in `__post_init__`.
+    """
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Check options named in snake_case or camelCase. None stands for the default."""
+        declared = _spellings(cls)
+        checked = {}
+        for spelled, value in given.items():
+            if spelled not in declared:
+                raise unknown("option", spelled, declared)
+            name, kind = declared[spelled]
+            if value is not None:
+                checked[name] = kind.check(name, value)
+        return cls(**checked)
+
+
+@cache
+def _spellings(options: type[Options]) -> dict[str, tuple[str, Kind]]:
+    return {
+        spelled: (each.name, each.metadata["kind"])
+        for each in fields(options)
+        for spelled in (each.name, camel_case(each.name))
+    }
+
+
+def takes(
+    options: Callable[P, Options],
+) -> Callable[[Callable[..., R]], Callable[Concatenate[Any, P], R]]:
+    """Show editors and `help` the options behind the `**options` of `f(first, **options)`."""
+
+    def decorate(function: Callable[..., R]) -> Callable[Concatenate[Any, P], R]:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        parameters = [*own, *inspect.signature(options).parameters.values()]
+        function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        return function
+
+    return decorate

@@ -1,0 +1,1 @@
+"""All Cypher, sent through a runner."""

@@ -1,0 +1,48 @@
+"""The one way in which Cypher reaches a database: over Bolt, or through the bridge's pipe."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
+Row = Sequence[Any]
+Parameters = Mapping[str, Any]
+
+
+class Plan(NamedTuple):
+    """What `EXPLAIN` says of a statement."""
+
+    columns: tuple[str, ...]
+    reads_only: bool
+
+
+class Runner(ABC):
+    """Runs statements in one open transaction. Nodes in rows have an `element_id`."""
+
+    @abstractmethod
+    def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
+        """The statement's rows, a bounded number in memory at a time. Read them all."""
+
+    @abstractmethod
+    def explain(self, statement: str, parameters: Parameters) -> Plan:
+        """Plan the statement without running it."""
+
+    def run(self, statement: str, /, **parameters: Any) -> list[Row]:
+        return list(self.stream(statement, parameters))
+
+    def one(self, statement: str, /, **parameters: Any) -> Row:
+        [row] = self.stream(statement, parameters)
+        return row
+
+    def read_each(self, statement: str, batches: Iterable[Parameters]) -> Iterator[Row]:
+        """The single row of a reading statement, for each batch of parameters in turn."""
+        return (self.one(statement, **batch) for batch in batches)
+
+
+class Database(Protocol):
+    """Runs work in transactions. The work may be retried, so it must be repeatable."""
+
+    def read(self, work: Callable[[Runner], T]) -> T: ...
+
+    def write(self, work: Callable[[Runner], T]) -> T:
+        """Like `read`, all or nothing, with the constraints of schema.cypher in place."""

@@ -1,0 +1,10 @@
+"""The constraints of cypher/schema.cypher."""
+
+import re
+from importlib.resources import files
+
+
+def schema_statements() -> list[str]:
+    text = files("divgraph_cypher").joinpath("schema.cypher").read_text(encoding="utf-8")
+    statements = re.sub(r"//.*", "", text).split(";")
+    return [statement.strip() for statement in statements if statement.strip()]

@@ -1,0 +1,86 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import divgraph
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data sets, which is not part of the repository."""
+    folder = Path(os.environ.get("DIVGRAPH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the real data sets are absent; DIVGRAPH_DATA names their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def connection(tmp_path_factory):
+    """A real Neo4j with the plugin in it, started for this run."""
+    from divgraph.local.server import LocalServer
+
+    server = LocalServer(tmp_path_factory.mktemp("neo4j"))
+    yield server.start()
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def session_driver(connection):
+    with connection.driver() as driver:
+        yield driver
+
+
+@pytest.fixture
+def driver(session_driver):
+    """A driver on an empty database."""
+    with session_driver.session() as session:
+        for kind, names in (
+            ("CONSTRAINT", "SHOW CONSTRAINTS YIELD name"),
+            ("INDEX", "SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP'"),
+        ):
+            for name in session.run(names).value():
+                if not name.startswith("divgraph_"):
+                    session.run(f"DROP {kind} $name", name=name).consume()
+        session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+    return session_driver
+
+
+@pytest.fixture
+def cypher(driver):
+    """Run a statement and return its rows as dicts, with nodes left as nodes."""
+
+    def run(statement, **parameters):
+        with driver.session(notifications_min_severity="OFF") as session:
+            return [dict(record) for record in session.run(statement, parameters)]
+
+    return run
+
+
+@pytest.fixture
+def dg(driver):
+    return divgraph.DivGraph(driver)
+
+
+@pytest.fixture
+def cli(connection):
+    """Run the `divgraph` command against the test server."""
+
+    def run(*arguments, check=True):
+        done = subprocess.run(
+            [sys.executable, "-m", "divgraph", *map(str, arguments)],
+            env=os.environ | connection.environment() | {"COLUMNS": "160", "PYTHONUTF8": "1"},
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    return run
