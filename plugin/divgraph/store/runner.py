@@ -2,11 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
 Row = Sequence[Any]
 Parameters = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class NodeRef:
+    """A node without its properties, as it passes through a procedure."""
+
+    element_id: str
 
 
 class Plan(NamedTuple):
