@@ -1,0 +1,99 @@
+"""What a list covers, and how it compares with the plain top k."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from divgraph.core.arrays import Floats, Mask, Positions, best_first, tamed
+from divgraph.core.greedy import Greedy
+from divgraph.core.ranking import Metrics
+from divgraph.core.similarity import Cosine, Similarity
+from divgraph.jit import compiled
+
+NO_CANDIDATES = Metrics(0, None, None, None, None, None, None)
+
+
+def measure(run: Greedy, offset: int) -> Metrics:
+    """The metrics of the picks from `offset` on, beside the same page of the plain order."""
+    candidates, similarity = run.problem.candidates, run.problem.similarity
+    scores = tamed(run.scores[:candidates])
+    page = run.picked[offset:]
+    top = _plain_order(run.scores[:candidates], run.seen, len(run.picked))[offset:]
+    kept = _score_kept(scores[page].tolist(), scores[top].tolist())
+    if similarity is None:
+        return Metrics(candidates, None, kept, None, None, None, None)
+    if isinstance(similarity, Cosine):
+        density, top_density = (
+            similarity.mean_among(each) if len(each) > 1 else None for each in (page, top)
+        )
+        return Metrics(candidates, None, kept, density, None, top_density, None)
+    total = float(scores.sum()) if scores.min() >= 0 else 0.0
+    spreads = (_spread(similarity, each, scores, total) for each in (page, top))
+    return Metrics(candidates, similarity.linked(candidates), kept, *next(spreads), *next(spreads))
+
+
+def covered(run: Greedy) -> Iterator[Positions | None]:
+    """For each pick, the candidates that are linked to it and to no earlier pick or seen node."""
+    similarity = run.problem.similarity
+    if similarity is None or isinstance(similarity, Cosine):
+        yield from [None] * len(run.picked)
+        return
+    is_covered = np.zeros(run.size, np.bool_)
+    is_covered[run.problem.candidates :] = True
+    for position in run.seen:
+        is_covered[similarity.neighbours(position)] = True
+    for position in run.picked:
+        neighbours = similarity.neighbours(position)
+        fresh = np.empty_like(neighbours)
+        yield fresh[: _mark(neighbours, is_covered, fresh)]
+
+
+def _plain_order(scores: Floats, seen: list[int], count: int) -> list[int]:
+    skipped = set(seen)
+    best = best_first(scores, count + len(seen)).tolist()
+    return [position for position in best if position not in skipped][:count]
+
+
+def _score_kept(scores: list[float], top_scores: list[float]) -> float | None:
+    if sum(top_scores) <= 0 or min(scores + top_scores) < 0:
+        return None
+    return sum(scores) / sum(top_scores)
+
+
+def _spread(
+    similarity: Similarity, listed: list[int], scores: Floats, total: float
+) -> tuple[float | None, float | None]:
+    """The density and the reach of a list."""
+    is_listed = np.zeros(similarity.size, np.bool_)
+    is_listed[listed] = True
+    last_link = np.full(similarity.size, -1)
+    links = 0
+    for position in listed:
+        links += _link(position, similarity.neighbours(position), is_listed, last_link)
+    pairs = len(listed) * (len(listed) - 1)
+    reached = scores[last_link[: len(scores)] >= 0].sum()
+    return links / pairs if pairs else None, float(reached) / total if total else None
+
+
+@compiled
+def _mark(positions: Positions, is_marked: Mask, fresh: Positions) -> int:
+    """Mark the positions. Those not marked before go into `fresh`; returns how many."""
+    count = 0
+    for position in positions:
+        if not is_marked[position]:
+            is_marked[position] = True
+            fresh[count] = position
+            count += 1
+    return count
+
+
+@compiled
+def _link(pick: int, neighbours: Positions, is_listed: Mask, last_link: Positions) -> int:
+    """Note the pick on itself and its neighbours; returns how many distinct ones are listed."""
+    last_link[pick] = pick
+    links = 0
+    for neighbour in neighbours:
+        if last_link[neighbour] != pick:
+            last_link[neighbour] = pick
+            links += is_listed[neighbour]
+    return links

@@ -1,0 +1,81 @@
+"""Similarity from embeddings: the cosine of two vectors."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from divgraph.core.arrays import Floats, Positions, finite, numbers, ratio
+from divgraph.core.similarity.base import Similarity
+from divgraph.core.similarity.links import Links
+from divgraph.errors import InputError
+
+NEAREST = 10
+MAX_GRAPH_VECTORS = 50_000
+
+
+class Cosine(Similarity):
+    """The vectors are neither copied nor changed. One of all zeros is similar to nothing."""
+
+    def __init__(self, vectors: ArrayLike) -> None:
+        vectors = numbers("embeddings", vectors, 2)
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = np.vecdot(vectors, vectors)
+        # One pass finds the lengths and any NaN. Only odd lengths need a closer look.
+        odd = ~((squares > 1e-20) & (squares < 1e20))
+        if odd.any() and vectors[odd].any():
+            vectors = finite("embeddings", vectors, 2)
+            largest = np.abs(vectors).max(axis=1, keepdims=True)
+            vectors = ratio(vectors, largest)
+            squares = np.vecdot(vectors, vectors)
+        self.size = len(vectors)
+        self.vectors = vectors
+        self.scales = ratio(1.0, np.sqrt(squares, dtype=np.float64))
+
+    def times(self, vector: Floats) -> Floats:
+        along = self.vectors @ ((vector * self.scales) @ self.vectors)
+        return along * self.scales - self.diagonal * vector
+
+    def entries(self, position: int) -> tuple[Positions, Floats]:
+        rows = np.delete(np.arange(self.size), position)
+        return rows, self.column(position)[rows]
+
+    def column(self, position: int) -> Floats:
+        column: Floats = (self.vectors @ self.vectors[position]) * self.scales
+        column *= self.scales[position]
+        return column
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        return np.sign(self.scales)
+
+    def mean_among(self, positions: list[int]) -> float:
+        """The mean cosine over the pairs of two or more positions."""
+        scales = self.scales[positions]
+        total = scales @ self.vectors[positions]
+        pairs = len(positions) * (len(positions) - 1)
+        return float(total @ total - np.count_nonzero(scales)) / pairs
+
+    def graph(self) -> Similarity:
+        return self._nearest
+
+    @cached_property
+    def _nearest(self) -> Links:
+        """Links from each vector to its nearest, weighted by their cosine if that is positive."""
+        if self.size > MAX_GRAPH_VECTORS:
+            raise InputError(
+                f"Linking {self.size:,} embeddings to their nearest is past the limit of "
+                f"{MAX_GRAPH_VECTORS:,}. Give scores and use mmr or dpp, or rank fewer candidates."
+            )
+        count = min(NEAREST, self.size)
+        units = (self.vectors * self.scales[:, None]).astype(self.vectors.dtype)
+        targets, weights = np.empty((self.size, count), np.int32), np.empty((self.size, count))
+        for start in range(0, self.size, 256):
+            block = slice(start, start + 256)
+            cosines = units[block] @ units.T
+            np.fill_diagonal(cosines[:, block], 0)
+            targets[block] = np.argpartition(cosines, -count)[:, -count:]
+            weights[block] = np.take_along_axis(cosines, targets[block], axis=1)
+        weights[weights < 1e-6] = 0  # Orthogonal, but for rounding.
+        sources = np.repeat(np.arange(self.size), count)
+        return Links.from_pairs(self.size, sources, targets.ravel(), weights.ravel())
