@@ -1,3 +1,10 @@
+"""Fixtures that all tests share. These variables choose the server:
+
+DIVGRAPH_TEST_RELEASE  2026.08.1 (the default) or 5.26.30
+DIVGRAPH_TEST_CYPHER   the default language of a 2026 server: 5 (the default) or 25
+DIVGRAPH_TEST_HOME     a folder whose server stays up between runs; the tests erase its data
+"""
+
 import os
 import subprocess
 import sys
@@ -7,6 +14,14 @@ import pytest
 from hypothesis import settings
 
 import divgraph
+from divgraph.local.releases import LATEST
+from divgraph.local.server import LocalServer
+
+CYPHER = os.environ.get("DIVGRAPH_TEST_CYPHER")
+SERVER = {
+    "release": os.environ.get("DIVGRAPH_TEST_RELEASE") or LATEST,
+    "settings": {"db.query.default_language": f"CYPHER_{CYPHER}"} if CYPHER else {},
+}
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -23,11 +38,19 @@ def data():
 
 @pytest.fixture(scope="session")
 def connection(tmp_path_factory):
-    """A real Neo4j with the plugin in it, started for this run."""
-    from divgraph.local.server import LocalServer
-
-    server = LocalServer(tmp_path_factory.mktemp("neo4j"))
+    """A real Neo4j with the plugin in it."""
+    kept = os.environ.get("DIVGRAPH_TEST_HOME")
+    server = LocalServer(kept or tmp_path_factory.mktemp("neo4j"), **SERVER)
     yield server.start()
+    if not kept:
+        server.stop()
+
+
+@pytest.fixture
+def private_server(tmp_path):
+    """A local server, not yet started, that the test may stop or kill."""
+    server = LocalServer(tmp_path / "private home", **SERVER)
+    yield server
     server.stop()
 
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from divgraph.errors import DivGraphError, needs_extra
@@ -27,16 +27,23 @@ def system_java() -> Path:
 class Release:
     java: Callable[[], Path]
     main_class: str
-    settings: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, str]
 
+
+# By default a stop idles for ten seconds after the data is safe.
+_QUIET_PERIOD = "internal.dbms.bolt.netty_server_shutdown_quiet_period"
 
 LATEST = "2026.08.1"
 RELEASES = {
     LATEST: Release(
         packaged_java,
         "org.neo4j.server.Neo4jCommunity",
-        # Left on, these announce the server on the local network.
-        {"dbms.fleet_manager.enabled": "false", "server.fleet_discovery.enabled": "false"},
+        {
+            # Left on, these announce the server on the local network.
+            "dbms.fleet_manager.enabled": "false",
+            "server.fleet_discovery.enabled": "false",
+            f"{_QUIET_PERIOD}_duration": "0s",
+        },
     ),
-    "5.26.30": Release(system_java, "org.neo4j.server.CommunityEntryPoint"),
+    "5.26.30": Release(system_java, "org.neo4j.server.CommunityEntryPoint", {_QUIET_PERIOD: "0"}),
 }

@@ -14,6 +14,8 @@ import psutil
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from divgraph.bridge.jar import write_jar
+from divgraph.bridge.processes import await_end
 from divgraph.connection import Connection
 from divgraph.errors import DivGraphError, unknown
 from divgraph.local.jars import PINS, fetch
@@ -126,12 +128,8 @@ class LocalServer:
         if process := self.process():
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
-                deadline = time.monotonic() + _PATIENCE_SECONDS
-                # Not `wait`: a process whose parent never collects it stays on as a zombie.
-                while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                    if time.monotonic() > deadline:
-                        process.kill()
-                    time.sleep(0.05)
+                if not await_end(process, every=0.05, timeout=_PATIENCE_SECONDS):
+                    process.kill()
         self._state_file.unlink(missing_ok=True)
         return process is not None
 
@@ -145,6 +143,7 @@ class LocalServer:
         for folder in self._plugins:
             for jar in folder.glob("*.jar"):
                 (self.home / "plugins" / jar.name).write_bytes(jar.read_bytes())
+        write_jar(self.home / "plugins", progress=progress)
         folders = (library, browser, self.home / "plugins")
         class_path = os.pathsep.join(str(folder / "*") for folder in folders)
         heap = [f"-Xmx{self._heap}"] if self._heap else []

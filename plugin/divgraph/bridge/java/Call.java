@@ -1,0 +1,127 @@
+package divgraph;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.neo4j.graphdb.QueryExecutionException;
+import org.neo4j.graphdb.QueryExecutionType.QueryType;
+import org.neo4j.graphdb.Result;
+import org.neo4j.graphdb.schema.ConstraintType;
+
+/** One procedure call: answers Python's requests, in the caller's transaction, until it is done. */
+final class Call {
+    private static final int BATCH_BYTES = 256 * 1024;
+
+    private final Bridge caller;
+    private final Worker worker;
+    private final Handles handles = new Handles();
+    private final Map<Object, Result> open = new HashMap<>();
+    private RuntimeException neo4jFailure;
+
+    Call(Bridge caller, Worker worker) {
+        this.caller = caller;
+        this.worker = worker;
+    }
+
+    List<?> run(String name, Object[] arguments) {
+        List<?> last = converse(message("call", name, arguments));
+        if (neo4jFailure != null) {
+            throw neo4jFailure;
+        }
+        if (last.get(0).equals("error")) {
+            if (last.get(2) instanceof String traceback) {
+                caller.log.error("divgraph.%s failed:%n%s", name, traceback);
+            }
+            throw new DivGraphError((String) last.get(1));
+        }
+        open.values().forEach(Result::close);
+        return (List<?>) last.get(1);
+    }
+
+    private List<?> converse(Encoder message) {
+        try {
+            while (true) {
+                var bytes = worker.exchange(message.bytes(), caller.guard);
+                var request = (List<?>) new Decoder(bytes, handles, caller.transaction).read();
+                if (request.get(0).equals("done") || request.get(0).equals("error")) {
+                    return request;
+                }
+                message = answerOrRefuse(request);
+            }
+        } catch (RuntimeException | Error error) {
+            worker.kill(); // It is in the middle of a conversation that nobody will continue.
+            throw error;
+        }
+    }
+
+    private Encoder answerOrRefuse(List<?> request) {
+        try {
+            return answer(request);
+        } catch (RuntimeException error) {
+            boolean badQuery = error instanceof QueryExecutionException failure
+                    && failure.getStatusCode().startsWith("Neo.ClientError.Statement.");
+            if (!badQuery) {
+                neo4jFailure = error;
+            }
+            return message("refused", error.getMessage());
+        }
+    }
+
+    private Encoder answer(List<?> request) {
+        return switch ((String) request.get(0)) {
+            case "run" -> {
+                open.put(request.get(1), execute("", request.get(2), request.get(3)));
+                yield batch(request.get(1));
+            }
+            case "more" -> batch(request.get(1));
+            case "explain" -> {
+                try (Result plan = execute("EXPLAIN ", request.get(1), request.get(2))) {
+                    QueryType type = plan.getQueryExecutionType().queryType();
+                    yield message("plan", plan.columns(), type == QueryType.READ_ONLY);
+                }
+            }
+            case "unique" -> message("labels", labelsWithUniqueKeys());
+            default -> throw new IllegalArgumentException("Unknown request " + request.get(0));
+        };
+    }
+
+    @SuppressWarnings("unchecked")
+    private Result execute(String prefix, Object statement, Object parameters) {
+        return caller.transaction.execute(prefix + statement, (Map<String, Object>) parameters);
+    }
+
+    /** The message ["rows", the next rows, whether there are more]. */
+    private Encoder batch(Object cursor) {
+        Result result = open.get(cursor);
+        List<String> columns = result.columns();
+        var message = new Encoder(handles).startList(3).write("rows").startList(0);
+        int header = message.size();
+        int count = 0;
+        for (; message.size() < BATCH_BYTES && result.hasNext(); count++) {
+            Map<String, Object> row = result.next();
+            message.startList(columns.size());
+            columns.forEach(column -> message.write(row.get(column)));
+        }
+        boolean more = result.hasNext();
+        if (!more) {
+            open.remove(cursor).close();
+        }
+        return message.setListSize(header, count).write(more);
+    }
+
+    private List<String> labelsWithUniqueKeys() {
+        var labels = new ArrayList<String>();
+        for (var constraint : caller.transaction.schema().getConstraints()) {
+            if (constraint.isConstraintType(ConstraintType.UNIQUENESS)
+                    || constraint.isConstraintType(ConstraintType.NODE_KEY)) {
+                labels.add(constraint.getLabel().name());
+            }
+        }
+        return labels;
+    }
+
+    private Encoder message(Object... parts) {
+        return new Encoder(handles).write(parts);
+    }
+}

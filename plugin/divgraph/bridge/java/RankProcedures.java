@@ -1,0 +1,47 @@
+package divgraph;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.neo4j.graphdb.Node;
+import org.neo4j.procedure.Description;
+import org.neo4j.procedure.Mode;
+import org.neo4j.procedure.Name;
+import org.neo4j.procedure.Procedure;
+
+/** The signatures of the functions in divgraph/rank/procedures.py. */
+public class RankProcedures extends Bridge {
+    public record Pick(
+            Node node, Long rank, Double score, Double gain, Long covers, List<Node> covered) {}
+
+    public record Written(String name, Long picks, Map<String, Object> metrics) {}
+
+    public record Stats(Long picks, Map<String, Object> metrics) {}
+
+    public record Dropped(String name, Boolean dropped) {}
+
+    @Procedure(name = "divgraph.rank.stream", mode = Mode.READ)
+    @Description("Picks k nodes that are relevant and stand for all the candidates, in pick order.")
+    public Stream<Pick> stream(@Name("config") Map<String, Object> config) {
+        return call(Pick.class, "rank.stream", config);
+    }
+
+    @Procedure(name = "divgraph.rank.write", mode = Mode.WRITE)
+    @Description("Stores a diversified list as RANKED relationships, replacing any of that name.")
+    public Stream<Written> write(
+            @Name("name") String name, @Name("config") Map<String, Object> config) {
+        return call(Written.class, "rank.write", name, config);
+    }
+
+    @Procedure(name = "divgraph.rank.stats", mode = Mode.READ)
+    @Description("Measures a diversified list beside the plain top k, and stores nothing.")
+    public Stream<Stats> stats(@Name("config") Map<String, Object> config) {
+        return call(Stats.class, "rank.stats", config);
+    }
+
+    @Procedure(name = "divgraph.rank.drop", mode = Mode.WRITE)
+    @Description("Deletes a stored ranking. The nodes that it ranked stay.")
+    public Stream<Dropped> drop(@Name("name") String name) {
+        return call(Dropped.class, "rank.drop", name);
+    }
+}
