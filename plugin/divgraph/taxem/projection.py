@@ -1,0 +1,66 @@
+"""A fitted taxem: where it puts documents among the prototypes. Needs nothing but NumPy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Matrix = Any  # A row for each document: a NumPy array, or a SciPy array in CSR form.
+
+
+@dataclass(frozen=True)
+class Projection:
+    weights: Floats  # Features by topics: the paper's A, transposed.
+    intercept: Floats
+    prototypes: Floats  # A row for each topic: the paper's P, transposed.
+    cost: Floats | None = None  # Only the extended variant has one, and with it a softmax.
+
+    def shares(self, features: Matrix) -> Floats:
+        """How much of each topic's prototype goes into each document's point: the paper's x'."""
+        scores = features @ self.weights + self.intercept.astype(np.float64)
+        return scores if self.cost is None else softmax(scores)
+
+    def points(self, features: Matrix) -> Floats:
+        return self.shares(features) @ self.prototypes
+
+    def distances(self, features: Matrix) -> Floats:
+        """Documents by topics. The least in a row is the answer."""
+        if self.cost is None:
+            distances = squared_distances(self.points(features), self.prototypes)
+        else:
+            # In a tree this is the squared distance to each prototype plus a constant for the row.
+            # Unlike that distance, it is also right for costs that no prototypes can match.
+            distances = self.shares(features) @ self.cost
+        # The last bits of a matrix product depend on how many documents share the batch.
+        return distances.astype(np.float32)
+
+
+def softmax(scores: Floats) -> Floats:
+    # The floor keeps clear of subnormal numbers, on which products run many times slower.
+    shares: Floats = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def squared_distances(points: Floats, prototypes: Floats) -> Floats:
+    lengths = np.square(points).sum(axis=1, keepdims=True) + np.square(prototypes).sum(axis=1)
+    distances: Floats = np.maximum(lengths - 2 * points @ prototypes.T, 0)
+    return distances
+
+
+def scaled_prototypes(cost: Floats) -> Floats:
+    """Classical multidimensional scaling: points whose squared distances best match the costs."""
+    centred = (cost + cost.T) / 2
+    centred -= centred.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    return square_root(-centred / 2)
+
+
+def square_root(gram: Floats) -> Floats:
+    """Points whose inner products are the positive part of `gram`, widest direction first."""
+    values, vectors = np.linalg.eigh(gram)
+    points: Floats = vectors * np.sqrt(np.maximum(values, 0))
+    return np.ascontiguousarray(points[:, ::-1])
