@@ -2,7 +2,8 @@
 
 DIVGRAPH_TEST_RELEASE  2026.08.1 (the default) or 5.26.30
 DIVGRAPH_TEST_CYPHER   the default language of a 2026 server: 5 (the default) or 25
-DIVGRAPH_TEST_HOME     a folder whose server stays up between runs; the tests erase its data
+DIVGRAPH_TEST_HOME     a folder whose local server stays up between runs; tests erase its data
+DIVGRAPH_TEST_DOCKER   0 for the local server even where Docker runs
 """
 
 import os
@@ -16,6 +17,7 @@ from hypothesis import settings
 import divgraph
 from divgraph.local.releases import LATEST
 from divgraph.local.server import LocalServer
+from tests.containers import container, docker_answers
 
 CYPHER = os.environ.get("DIVGRAPH_TEST_CYPHER")
 SERVER = {
@@ -38,8 +40,12 @@ def data():
 
 @pytest.fixture(scope="session")
 def connection(tmp_path_factory):
-    """A real Neo4j with the plugin in it."""
+    """A real Neo4j with the plugin in it: in Docker where an engine answers, else a local one."""
     kept = os.environ.get("DIVGRAPH_TEST_HOME")
+    if not kept and docker_answers():
+        with container(**SERVER) as connection:
+            yield connection
+        return
     server = LocalServer(kept or tmp_path_factory.mktemp("neo4j"), **SERVER)
     yield server.start()
     if not kept:

@@ -29,9 +29,10 @@ class Pipe:
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
         self._incoming = incoming
         self._outgoing = outgoing
+        self._packer = msgpack.Packer(default=_packable)
 
     def send(self, *message: Any) -> None:
-        body = msgpack.packb(message, default=_packable)
+        body = self._packer.pack(message)
         self._outgoing.write(_HEADER.pack(_FRAME_MARK, len(body)) + body)
         self._outgoing.flush()
 

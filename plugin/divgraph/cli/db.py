@@ -25,6 +25,8 @@ def start(
 ) -> None:
     """Start the local server. The first start downloads Neo4j."""
     server = _server(heap)
+    if heap and server.status():
+        raise DivGraphError("--heap needs a new start. First run: divgraph db stop")
     with progress_bars() as progress:
         connection = server.start(progress)
     _describe(server, connection)

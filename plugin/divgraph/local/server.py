@@ -188,15 +188,23 @@ class LocalServer:
         try:
             self._save(state)
             self._await_start(process)
-            connection = self._connection(state)
-            with connection.driver() as driver:
-                for statement in schema_statements():
-                    driver.execute_query(statement)
+            self._apply_schema(self._connection(state))
             self._save(state._replace(ready=True))
         except BaseException:
             self._stop()
             raise
-        return connection
+        return self._connection(state)
+
+    def _apply_schema(self, connection: Connection) -> None:
+        try:
+            driver = connection.driver()
+        except DivGraphError as error:
+            raise DivGraphError(
+                f"{error} If you changed the password, put the new one in {self._password_file}"
+            ) from error
+        with driver:
+            for statement in schema_statements():
+                driver.execute_query(statement)
 
     def _await_start(self, process: psutil.Popen) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
