@@ -1,6 +1,8 @@
 """Where a Neo4j server is, and how to log in to it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -8,6 +10,8 @@ from divgraph.errors import DivGraphError
 
 if TYPE_CHECKING:
     from neo4j import Driver
+
+    from divgraph.store.bolt import BoltDatabase
 
 
 @dataclass(frozen=True)
@@ -62,3 +66,11 @@ class Connection:
                 driver.close()
                 raise
         return driver
+
+    @contextmanager
+    def open(self) -> Iterator["BoltDatabase"]:
+        """The database, on a driver that is closed afterwards."""
+        from divgraph.store.bolt import BoltDatabase
+
+        with self.driver() as driver:
+            yield BoltDatabase(driver, self.database)

@@ -5,10 +5,10 @@ import json
 import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from divgraph.errors import InputError, unknown
 
@@ -37,7 +37,9 @@ class Kind:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    # The usual types go first, as the test for Real is slow.
+    real = isinstance(value, float | int | Real) and not isinstance(value, bool)
+    return real and math.isfinite(value)
 
 
 def is_list(value: Any) -> bool:
@@ -103,6 +105,11 @@ def option(kind: Kind, help: str) -> dict[str, Any]:
     return {"kind": kind, "help": help}
 
 
+def unset(kind: Kind, help: str) -> Any:
+    """A dataclass field for an option that is None until it is given."""
+    return field(default=None, metadata=option(kind, help))
+
+
 def camel_case(name: str) -> str:
     first, *others = name.split("_")
     return first + "".join(word.capitalize() for word in others)
@@ -118,7 +125,7 @@ class Options:
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Check options named in snake_case or camelCase. None stands for the default."""
-        declared = _spellings(cls)
+        declared = _spellings(cast(type, cls))
         checked = {}
         for spelled, value in given.items():
             if spelled not in declared:
@@ -130,7 +137,7 @@ class Options:
 
 
 @cache
-def _spellings(options: type[Options]) -> dict[str, tuple[str, Kind]]:
+def _spellings(options: type) -> dict[str, tuple[str, Kind]]:
     return {
         spelled: (each.name, each.metadata["kind"])
         for each in fields(options)

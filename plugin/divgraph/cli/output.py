@@ -22,8 +22,8 @@ class Format(StrEnum):
 FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 
 
-def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+def print_json(value: Any, indent: int | None = 2) -> None:
+    print(json.dumps(value, indent=indent, ensure_ascii=False, default=str))
 
 
 def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:

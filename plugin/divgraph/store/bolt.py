@@ -1,14 +1,27 @@
 """The runner and the database of a Neo4j driver."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from threading import Thread
 
-from neo4j import Driver, ManagedTransaction, NotificationMinimumSeverity, Session
-from neo4j.exceptions import DriverError, Neo4jError
+from neo4j import (
+    READ_ACCESS,
+    Driver,
+    ManagedTransaction,
+    NotificationMinimumSeverity,
+    Session,
+    Transaction,
+)
+from neo4j.exceptions import ClientError, DriverError, Neo4jError
 
 from divgraph.errors import DivGraphError, InputError
-from divgraph.store.runner import Parameters, Plan, Row, Runner, T
+from divgraph.store.runner import Item, Parameters, Plan, Row, Runner, T
 from divgraph.store.schema import schema_statements
+
+SIDE_READERS = 2
+ATTEMPTS = 5
 
 
 @contextmanager
@@ -29,8 +42,11 @@ def clear_errors() -> Iterator[None]:
 
 
 class BoltRunner(Runner):
-    def __init__(self, transaction: ManagedTransaction) -> None:
+    def __init__(
+        self, transaction: ManagedTransaction | Transaction, session: Callable[[], Session]
+    ) -> None:
         self._transaction = transaction
+        self._session = session
 
     def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
         return iter(self._transaction.run(statement, dict(parameters)))
@@ -39,29 +55,82 @@ class BoltRunner(Runner):
         result = self._transaction.run(f"EXPLAIN {statement}", dict(parameters))
         return Plan(tuple(result.keys()), result.consume().query_type == "r")
 
+    def map(self, read: Callable[[Runner, Item], T], items: Sequence[Item]) -> list[T]:
+        # Node ids hold in the side transactions: Neo4j reuses none while this one is open.
+        results: list[Future[T]] = [Future() for _ in items]
+        waiting = deque(zip(items, results, strict=True))
+
+        def drain(runner: Runner) -> None:
+            with suppress(IndexError):
+                while True:
+                    item, result = waiting.popleft()
+                    try:
+                        result.set_result(read(runner, item))
+                    except Exception as error:
+                        waiting.clear()
+                        result.set_exception(error)
+
+        def read_on_the_side() -> None:
+            # A reader that gets no connection has taken no item, so nobody waits for it.
+            with (
+                suppress(DriverError, Neo4jError),
+                self._session() as session,
+                session.begin_transaction() as transaction,
+            ):
+                drain(BoltRunner(transaction, self._session))
+
+        for _ in range(min(SIDE_READERS, len(items) - 1)):
+            Thread(target=read_on_the_side, daemon=True).start()
+        try:
+            drain(self)
+        finally:
+            waiting.clear()
+        return [result.result() for result in results]
+
 
 class BoltDatabase:
     def __init__(self, driver: Driver, name: str | None = None) -> None:
-        self._driver = driver
-        self._name = name
+        self.driver = driver
+        self.name = name
         self._has_schema = False
 
     def read(self, work: Callable[[Runner], T]) -> T:
         with clear_errors(), self.session() as session:
-            return session.execute_read(lambda transaction: work(BoltRunner(transaction)))
+            return self._attempt(session.execute_read, work)
 
     def write(self, work: Callable[[Runner], T]) -> T:
         with clear_errors(), self.session() as session:
             if not self._has_schema:
                 for statement in schema_statements():
-                    session.run(statement).consume()
+                    session.execute_write(_consume, statement)
                 self._has_schema = True
-            return session.execute_write(lambda transaction: work(BoltRunner(transaction)))
+            return self._attempt(session.execute_write, work)
 
-    def session(self) -> Session:
-        return self._driver.session(
-            database=self._name,
+    def session(self, access_mode: str = "WRITE") -> Session:
+        return self.driver.session(
+            database=self.name,
+            default_access_mode=access_mode,
             # In a cluster, reads then see what the driver's own queries wrote before.
-            bookmark_manager=self._driver.execute_query_bookmark_manager,
+            bookmark_manager=self.driver.execute_query_bookmark_manager,
             notifications_min_severity=NotificationMinimumSeverity.OFF,
         )
+
+    def _attempt(
+        self, execute: Callable[[Callable[[ManagedTransaction], T]], T], work: Callable[[Runner], T]
+    ) -> T:
+        """Run the work, and again if another client deletes a node or relationship under it."""
+
+        def in_transaction(transaction: ManagedTransaction) -> T:
+            return work(BoltRunner(transaction, lambda: self.session(READ_ACCESS)))
+
+        for _ in range(ATTEMPTS - 1):
+            try:
+                return execute(in_transaction)
+            except ClientError as error:
+                if error.code != "Neo.ClientError.Statement.EntityNotFound":
+                    raise
+        return execute(in_transaction)
+
+
+def _consume(transaction: ManagedTransaction, statement: str) -> None:
+    transaction.run(statement).consume()

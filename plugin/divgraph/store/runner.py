@@ -1,11 +1,12 @@
 """The one way in which Cypher reaches a database: over Bolt, or through the bridge's pipe."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 Row = Sequence[Any]
 Parameters = Mapping[str, Any]
 
@@ -42,9 +43,9 @@ class Runner(ABC):
         [row] = self.stream(statement, parameters)
         return row
 
-    def read_each(self, statement: str, batches: Iterable[Parameters]) -> Iterator[Row]:
-        """The single row of a reading statement, for each batch of parameters in turn."""
-        return (self.one(statement, **batch) for batch in batches)
+    def map(self, read: Callable[["Runner", Item], T], items: Sequence[Item]) -> list[T]:
+        """`read` each item, perhaps several at once in other transactions."""
+        return [read(self, item) for item in items]
 
 
 class Database(Protocol):

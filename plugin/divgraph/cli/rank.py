@@ -1,0 +1,110 @@
+"""`divgraph rank` and `divgraph rank-many`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from divgraph.browser import ranking_link
+from divgraph.cli.app import app, messages, progress_bars, results, with_options
+from divgraph.cli.output import Format, FormatFlag, print_json, print_rows
+from divgraph.connection import Connection
+from divgraph.errors import InputError
+from divgraph.rank.options import RankOptions
+
+if TYPE_CHECKING:
+    from divgraph.core.ranking import Ranking
+
+
+@app.command()
+@with_options(RankOptions)
+def rank(format: FormatFlag = Format.TABLE, **options: Any) -> None:
+    """Print a list that is relevant and stands for all the candidates.
+
+    Repeat a flag to give several types or nodes, or give it a JSON list or map.
+    """
+    checked = RankOptions.of(options)
+    connection = Connection.find()
+    from divgraph.rank import operation
+
+    with connection.open() as database:
+        ranking = operation.rank(database, checked)
+    match format:
+        case Format.TABLE:
+            results.print(ranking)
+        case Format.JSON:
+            print_json(_as_json(ranking))
+        case Format.CSV:
+            print_rows(
+                ranking.to_pandas().astype(object).replace(float("nan"), None).to_dict("records"),
+                format,
+            )
+    if checked.write is not None:
+        messages.print("Stored. To see it in Neo4j Browser, open:")
+        messages.print(ranking_link(connection, checked.write), soft_wrap=True)
+
+
+@app.command()
+@with_options(RankOptions)
+def rank_many(
+    file: Annotated[
+        Path | None, typer.Argument(help="JSON Lines: a map of options for each list.")
+    ] = None,
+    each: Annotated[
+        str | None, typer.Option(help="In place of a file: Cypher whose columns are options.")
+    ] = None,
+    skip_stored: Annotated[
+        bool, typer.Option("--skip-stored", help="Skip names that are stored, to go on with a run.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(help="The address of a Dask scheduler whose workers do the work.")
+    ] = None,
+    **common: Any,
+) -> None:
+    """Make a list for each of many requests, and print each as a line of JSON.
+
+    The flags of `rank` apply to every request.
+    """
+    if (file is None) == (each is None):
+        raise InputError("Give either a file of requests or --each.")
+    from divgraph.cluster import scheduler_client
+    from divgraph.rank import many
+    from divgraph.store.query_text import rows_as_maps
+
+    with (
+        Connection.find().open() as database,
+        scheduler_client(scheduler) as client,
+        progress_bars() as progress,
+    ):
+        requests = (
+            _read_requests(file)
+            if file is not None
+            else database.read(lambda runner: rows_as_maps(runner, "--each", str(each)))
+        )
+        rankings = many.rank_many(
+            database, requests, common, client=client, skip_stored=skip_stored, progress=progress
+        )
+        for request, ranking in zip(requests, rankings, strict=True):
+            result = {"skipped": True} if ranking is None else _as_json(ranking)
+            print_json({"name": request.get("write"), **result}, indent=None)
+
+
+def _as_json(ranking: "Ranking") -> dict[str, Any]:
+    picks = [
+        {name: getattr(pick, name) for name in pick.__slots__ if name != "index"}
+        for pick in ranking
+    ]
+    return {"picks": picks, "metrics": asdict(ranking.metrics)}
+
+
+def _read_requests(file: Path) -> list[Any]:
+    requests = []
+    for number, line in enumerate(file.read_bytes().splitlines(), start=1):
+        try:
+            if line.strip():
+                requests.append(json.loads(line.decode("utf-8-sig")))
+        except ValueError as error:
+            raise InputError(f"{file}, line {number}, is not JSON in UTF-8: {error}.") from None
+    return requests

@@ -1,0 +1,48 @@
+"""What a ranking asks of a graph, be it the live database or a snapshot of it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
+
+from divgraph.core.similarity import Similarity
+from divgraph.store.candidates import Columns
+from divgraph.store.nodes import Details
+from divgraph.store.relationships import Ids, Pairs
+
+
+class Walkable(Protocol):
+    """The relationships that a walk from seeds may follow."""
+
+    def degrees(self, ids: Ids) -> Ids: ...
+
+    def steps(self, ids: Ids, degrees: Ids, most: int) -> Pairs:
+        """From positions in `ids` to the ids of neighbours, at most `most` for each node."""
+
+
+class Graph(Walkable, Protocol):
+    """A graph as one set of options sees it. Nodes go by ids that only this object knows."""
+
+    def find(self, option: str, references: Iterable[Any] | None) -> Ids:
+        """The nodes that an option names."""
+
+    def scan(self) -> Columns:
+        """The candidates of `query`, or else of `label` and `where`."""
+
+    def matches(self, count: int) -> Columns:
+        """The best matches of `search` or `vector`."""
+
+    def admitted(self, ids: Ids) -> Sequence[int] | Ids:
+        """Those of the nodes that pass `label` and `where`."""
+
+    def count(self) -> int | None:
+        """How many nodes have the label, if there is one."""
+
+    def similarity(self, ids: Ids) -> Similarity | None: ...
+
+    def values(self, ids: Ids, name: str) -> list[Any]:
+        """Each node's value of a property, with an empty list for none."""
+
+    def details(self, ids: Sequence[int], properties: bool) -> Details:
+        """The element ids, and perhaps the properties, of the nodes that still exist."""
+
+    def describe(self, id: int) -> str | None:
+        """A node as a message names it, or None if it has been deleted."""

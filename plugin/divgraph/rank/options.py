@@ -1,0 +1,144 @@
+"""The options of a ranking in a database."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from divgraph.core.options import SelectOptions
+from divgraph.errors import InputError
+from divgraph.options import (
+    LIST,
+    MAP,
+    NAME,
+    NAMES,
+    TEXT,
+    Kind,
+    is_list,
+    is_number,
+    unset,
+    whole,
+)
+
+DEFAULT_POOL = 500
+Names = Sequence[str]  # One name, or several.
+
+
+def _typed_nodes(typed: list[str]) -> Any:
+    return json.loads(typed[0]) if len(typed) == 1 and typed[0][:1] in ("[", "{") else typed
+
+
+def _is_node(value: Any) -> bool:
+    return isinstance(value, str) or is_number(value) or hasattr(value, "element_id")
+
+
+def _is_vector(value: Any) -> bool:
+    return is_list(value) or hasattr(value, "to_native")
+
+
+def _vector(value: Any) -> list[float]:
+    values = value.to_native() if hasattr(value, "to_native") else list(value)
+    for position, each in enumerate(values):
+        if not is_number(each):
+            raise InputError(f"vector must hold finite numbers, but has {each!r} at {position}.")
+    return [float(each) for each in values]
+
+
+NODE = Kind("a node, an element id or a value of key", _is_node)
+NODES = replace(LIST, wanted="a list of nodes", from_cli=_typed_nodes)
+SEEDS = replace(
+    NODES,
+    wanted="a list of nodes, or a map from node to weight",
+    accepts=lambda value: is_list(value) or (isinstance(value, Mapping) and not _is_node(value)),
+    convert=lambda value: (
+        [{"node": node, "weight": weight} for node, weight in value.items()]
+        if isinstance(value, Mapping)
+        else list(value)
+    ),
+)
+VECTOR = Kind("a list of numbers", _is_vector, _vector, from_cli=json.loads)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankOptions(SelectOptions):
+    label: str | None = unset(NAME, "Rank the nodes of this label, or keep only those.")
+    key: str | None = unset(NAME, "The property by which other options name nodes of label.")
+    score: str | None = unset(NAME, "The property that holds the scores. Default: PageRank.")
+    query: str | None = unset(NAME, "Read-only Cypher returning node, and perhaps score and group.")
+    parameters: Mapping[str, Any] | None = unset(MAP, "Values for query and where, as a map.")
+    candidates: Iterable[Any] | None = unset(NODES, "Nodes, or maps of node, score and group.")
+    search: str | None = unset(TEXT, "Plain words to look up in a full-text index.")
+    vector: Iterable[float] | None = unset(VECTOR, "A vector to look up in a vector index.")
+    index: str | None = unset(NAME, "The index for search or vector.")
+    seeds: Iterable[Any] | None = unset(SEEDS, "Rank the nodes near these; they may have weights.")
+    walk: Names | None = unset(NAMES, "The types to follow from seeds. Default: the similarity's.")
+    where: str | None = unset(NAME, "A Cypher predicate on node that candidates must meet.")
+    exclude: Iterable[Any] | None = unset(NODES, "Nodes to leave out.")
+    pool: int | None = unset(
+        whole(1), f"Keep this many of the best. Default: {DEFAULT_POOL} from an index or seeds."
+    )
+    relationship: Names | None = unset(NAMES, "Nodes are alike if one of these types joins them.")
+    weight: str | None = unset(NAME, "The property that holds each relationship's weight.")
+    through: Names | None = unset(
+        NAMES, "Nodes are alike if they share neighbours by TYPE, <TYPE (in) or TYPE> (out)."
+    )
+    embedding: str | None = unset(NAME, "Nodes are alike by the cosine of this vector property.")
+    topics: str | None = unset(NAME, "Nodes are alike by their topics in this topic model.")
+    seen: Iterable[Any] | None = unset(NODES, "Nodes already shown: they count as picked.")
+    group: str | None = unset(NAME, "The property whose values max_per_group caps.")
+    write: str | None = unset(NAME, "Store the list under this name.")
+    owner: Any = unset(NODE, "The node that the stored list is for.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for names in _EXCLUSIVE:
+            if len(given := self.given(*names)) > 1:
+                raise InputError(f"Give {given[0]} or {given[1]}, not both.")
+        for name, others in _NEEDS.items():
+            if getattr(self, name) is not None and not self.given(*others):
+                raise InputError(f"{name} needs {_either(others)}.")
+        if not self.given("label", *_SOURCES):
+            raise InputError(f"Name the candidates with {_either(('label', *_SOURCES))}.")
+        if self.seeds is not None and not self.given("walk", "relationship", "through"):
+            raise InputError("seeds needs walk, relationship or through: the types to follow.")
+        if self.seeds is None and self.direction == "out" and self.relationship is None:
+            raise InputError("direction needs relationship or seeds.")
+
+    @property
+    def has_similarity(self) -> bool:
+        return bool(self.given(*_SIMILARITIES))
+
+    def given(self, *names: str) -> list[str]:
+        """Those of the named options that are set."""
+        return [name for name in names if getattr(self, name) is not None]
+
+    def stored(self) -> dict[str, Any]:
+        """What a stored ranking says of how it was made: nothing of the user's data."""
+        names = (each.name for each in fields(self) if each.name not in _NOT_STORED)
+        return {name: getattr(self, name) for name in self.given(*names)}
+
+
+_SOURCES = ("query", "candidates", "search", "vector", "seeds")
+_SIMILARITIES = ("relationship", "through", "embedding", "topics")
+_EXCLUSIVE = (_SOURCES, _SIMILARITIES, ("score", "search", "vector", "seeds"))
+_NEEDS = {
+    "key": ("label",),
+    "parameters": ("query", "where"),
+    "search": ("index",),
+    "vector": ("index",),
+    "index": ("search", "vector"),
+    "walk": ("seeds",),
+    "weight": ("relationship",),
+    "group": ("max_per_group",),
+    "max_per_group": ("group", "query", "candidates"),
+    "owner": ("write",),
+    "relevance": _SIMILARITIES,
+}
+_NOT_STORED = {
+    *("parameters", "vector", "candidates", "seeds", "exclude", "seen", "owner"),
+    *("write", "explain"),
+}
+
+
+def _either(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"

@@ -1,0 +1,104 @@
+"""Pull a network once, and rank it from memory."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from divgraph.core.ranking import Ranking
+from divgraph.errors import InputError
+from divgraph.options import takes
+from divgraph.rank.live import LiveGraph, similarity_of
+from divgraph.rank.network import Network, NetworkGraph
+from divgraph.rank.operation import answer, owner_of, pose
+from divgraph.rank.options import RankOptions
+from divgraph.store import nodes, rankings
+from divgraph.store.runner import Database, Runner
+from divgraph.store.values import is_missing, spelled
+
+_FIXED = (
+    *("label", "key", "where", "parameters", "relationship", "weight", "through"),
+    *("query", "search", "vector", "index", "walk", "embedding", "topics"),
+)
+
+
+class Snapshot:
+    """A network as it was when it was pulled. It never changes, so threads can share it."""
+
+    def __init__(
+        self, database: Database, definition: Mapping[str, Any], properties: Sequence[str]
+    ) -> None:
+        options = RankOptions.of(definition)
+        if not options.given("relationship", "through"):
+            raise InputError("A snapshot needs relationship or through.")
+        self._database = database
+        self._definition = definition
+        self._network = database.read(lambda runner: _pull(runner, options, properties))
+
+    def __len__(self) -> int:
+        return len(self._network)
+
+    def __repr__(self) -> str:
+        relationships = len(self._network.pairs.near)
+        return f"<Snapshot of {len(self):,} nodes and {relationships:,} relationships>"
+
+    @takes(RankOptions)
+    def rank(self, **given: Any) -> Ranking:
+        """Like `DivGraph.rank`, on all the nodes, on `candidates` or near `seeds`."""
+        for name in _FIXED:
+            if given.get(name) is not None:
+                raise InputError(f"{name} is no option of a snapshot's rank.")
+        score = None if given.keys() & {"seeds", "candidates"} else self._definition["score"]
+        options = RankOptions.of({**self._definition, "score": score, **given})
+        if options.write is not None and options.key is None:
+            raise InputError("write needs a snapshot with a key, to be sure of each node.")
+        if options.direction == "out" and options.through is not None:
+            raise InputError("direction needs a snapshot of a relationship.")
+        graph = NetworkGraph(self._network, options)
+        ranking = answer(graph, pose(graph, options), options, properties=True)
+        if options.write is not None:
+            self._database.write(lambda runner: _write(runner, ranking, options))
+        return ranking
+
+
+def _pull(runner: Runner, options: RankOptions, properties: Sequence[str]) -> Network:
+    graph = LiveGraph(runner, options)
+    ids = np.array(graph.scan().ids, np.int64)
+    names = dict.fromkeys(filter(None, (options.key, options.score, *properties)))
+    held = {name: graph.values(ids, name) for name in names}
+    element_ids = nodes.element_ids_of(runner, ids.tolist())
+    if not all(element_ids):  # Deleted meanwhile.
+        kept = np.flatnonzero(list(map(bool, element_ids)))
+        ids, element_ids = ids[kept], [element_ids[each] for each in kept]
+        held = {name: [values[each] for each in kept] for name, values in held.items()}
+    keys = None if options.key is None else _keys(options.key, held[options.key], element_ids)
+    pairs = graph.pairs(ids)
+    if options.through is not None:
+        positions, _ = pd.factorize(np.concatenate([ids, pairs.far]))
+        pairs = pairs._replace(far=positions[len(ids) :].astype(np.int32))
+    similarity = similarity_of(options, len(ids), pairs)
+    return Network(pd.Index(element_ids, dtype=object), keys, held, pairs, similarity)
+
+
+def _keys(key: str, values: list[Any], element_ids: list[str]) -> pd.Index:
+    for value, element_id in zip(values, element_ids, strict=True):
+        if is_missing(value) or isinstance(value, list):
+            raise InputError(f"key: the {key} of node {element_id} is {spelled(value)}.")
+    keys = pd.Index(values, dtype=object)
+    if not keys.is_unique:
+        raise InputError(f"key: several nodes have the {key} {keys[keys.duplicated()][0]!r}.")
+    return keys
+
+
+def _write(runner: Runner, ranking: Ranking, options: RankOptions) -> None:
+    """Store the list, unless a pick's element id has passed to another node or to none."""
+    label, key = str(options.label), str(options.key)
+    keys = {str(pick.element_id): (pick.properties or {})[key] for pick in ranking}
+    for element_id in nodes.replaced(runner, keys, label, key):
+        raise InputError(
+            f"The {label!r} node with the {key} {keys[element_id]!r} has been deleted or replaced "
+            "since the snapshot was taken. Nothing was written: take a new one."
+        )
+    owner = owner_of(LiveGraph(runner, options), options)
+    rankings.write(runner, str(options.write), ranking, owner, options.stored(), ())

@@ -1,0 +1,165 @@
+"""Plans for reading the links among candidates, or their neighbours, at the least cost."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from divgraph.errors import InputError
+from divgraph.store.names import quoted
+from divgraph.store.relationships import (
+    MAX_BATCH,
+    PAGE,
+    Direction,
+    Ids,
+    Pairs,
+    Pattern,
+    checked_weights,
+    degrees,
+    page,
+    pages,
+)
+from divgraph.store.runner import Runner
+
+MAX_RELATIONSHIPS = 200_000_000
+# Up to this many candidates are read in one statement, unless they have more than
+# USUAL_DEGREE relationships each. Then a look at their degrees pays.
+FEW = 1_500
+USUAL_DEGREE = 100
+WORTH_A_THREAD = 20_000
+NO_NODE = -1
+
+
+def links_among(runner: Runner, pattern: Pattern, ids: Ids, expect_hubs: bool = False) -> Pairs:
+    """The relationships between these nodes, from position `near` to position `far`."""
+    among = partial(_among, pd.Index(ids))
+    if len(ids) > FEW:
+        links = read(runner, pattern, ids, among)
+    elif (expect_hubs and len(ids)) or (pairs := _unless_hubs(runner, pattern, ids)) is None:
+        links = _around_hubs(runner, pattern, ids, among)
+    else:
+        links = among(pairs)
+    if links.weights is None:
+        return links
+    return checked_weights(runner, pattern, links, ids[links.near], ids[links.far])
+
+
+def neighbours_of(runner: Runner, pattern: Pattern, ids: Ids, sizes: Ids | None = None) -> Pairs:
+    """The relationships of these nodes, from position `near` to the other node with id `far`."""
+    return read(runner, pattern, ids, lambda pairs: pairs.keep(ids[pairs.near] != pairs.far), sizes)
+
+
+def steps_from(runner: Runner, pattern: Pattern, ids: Ids, sizes: Ids, most: int) -> Pairs:
+    """Like `neighbours_of`, but only the first `most` of a node that has more."""
+    hubs = sizes > most
+    parts = [neighbours_of(runner, pattern, np.where(hubs, NO_NODE, ids), np.where(hubs, 0, sizes))]
+    for hub in np.flatnonzero(hubs):
+        for skip in range(0, most, PAGE):
+            pairs = page(runner, pattern, ids[[hub]], skip, min(PAGE, most - skip))
+            parts.append(pairs._replace(near=pairs.near + hub).keep(pairs.far != ids[hub]))
+    steps = Pairs.join(parts)
+    return checked_weights(runner, pattern, steps, ids[steps.near], steps.far)
+
+
+def read(
+    runner: Runner,
+    pattern: Pattern,
+    ids: Ids,
+    reduce: Callable[[Pairs], Pairs],
+    sizes: Ids | None = None,
+) -> Pairs:
+    """Expand the nodes in batches, and reduce each page as it arrives."""
+    counts: list[int] = []
+
+    def read_batch(runner: Runner, batch: slice) -> list[Pairs]:
+        parts = []
+        for pairs in pages(runner, pattern, ids[batch]):
+            parts.append(reduce(pairs._replace(near=pairs.near + batch.start)))
+            counts.append(len(parts[-1].near))
+            check_size(sum(counts))
+        return parts
+
+    batches = runner.map(read_batch, _batches(len(ids), sizes))
+    return Pairs.join([part for parts in batches for part in parts])
+
+
+def check_size(relationships: int) -> None:
+    if relationships > MAX_RELATIONSHIPS:
+        raise InputError(
+            f"The candidates have more than {MAX_RELATIONSHIPS:,} relationships, which is the "
+            "limit. Narrow them with where or pool."
+        )
+
+
+def count_from(runner: Runner, label: str, pattern: Pattern) -> int:
+    """How many relationships the pattern follows from the label, by the counts that Neo4j keeps."""
+    ways: tuple[Direction, ...] = (
+        ("out", "in") if pattern.direction == "both" else (pattern.direction,)
+    )
+    return sum(
+        runner.one(f"MATCH (:{quoted(label)}){pattern.going(way)}() RETURN count(r)")[0]
+        for way in ways
+    )
+
+
+def check_joins(runner: Runner, label: str, types: tuple[str, ...]) -> None:
+    """Raise for a type that never joins two nodes of the label."""
+    node = f"(:{quoted(label)})"
+    for name in types:
+        link = f"-[:{quoted(name)}]->"
+        # The two counts are kept by Neo4j, and spare the search where either is 0.
+        [joins] = runner.one(
+            f"""
+            CALL () {{ MATCH {node}{link}() RETURN count(*) AS leaving }}
+            CALL () {{ MATCH (){link}{node} RETURN count(*) AS arriving }}
+            RETURN CASE WHEN leaving * arriving = 0 THEN false
+                   ELSE EXISTS {{ {node}{link}{node} }} END
+            """
+        )
+        if not joins:
+            raise InputError(
+                f"No {name!r} relationship joins two {label!r} nodes. To link nodes that share "
+                f"a neighbour, give {name!r} as through, not as relationship."
+            )
+
+
+def _batches(count: int, sizes: Ids | None) -> list[slice]:
+    """Runs of nodes, three or more where they are worth reading side by side."""
+    if sizes is None:
+        step = max(count, 1) if count <= FEW else min(MAX_BATCH, count // 3 + 1)
+        cuts = set(range(0, max(count, 1), step))
+    else:
+        work = np.cumsum(sizes) // max(WORTH_A_THREAD, sizes.sum() // 6)
+        cuts = {0, *range(0, count, MAX_BATCH), *np.flatnonzero(np.diff(work)).tolist()}
+    starts = sorted(cuts)
+    return list(map(slice, starts, [*starts[1:], count]))
+
+
+def _among(index: pd.Index, pairs: Pairs) -> Pairs:
+    far = index.get_indexer(pairs.far).astype(np.int32)
+    return pairs._replace(far=far).keep((far >= 0) & (far != pairs.near))
+
+
+def _unless_hubs(runner: Runner, pattern: Pattern, ids: Ids) -> Pairs | None:
+    limit = USUAL_DEGREE * max(len(ids), 200)
+    pairs = page(runner, pattern, ids, 0, limit)
+    return pairs if len(pairs.near) < limit else None
+
+
+def _around_hubs(
+    runner: Runner, pattern: Pattern, ids: Ids, among: Callable[[Pairs], Pairs]
+) -> Pairs:
+    """Read all links from their starts, all from their ends, or the largest hub's from afar."""
+    backward = pattern.going("in")
+    leaving, arriving = degrees(runner, pattern, ids), degrees(runner, backward, ids)
+    both = leaving + arriving
+    hub = both.argmax()
+    if min(leaving.sum(), arriving.sum()) <= both.sum() - both[hub]:
+        if leaving.sum() <= arriving.sum():
+            return read(runner, pattern, ids, among, leaving)
+        return read(runner, backward, ids, among, arriving).reversed()
+    others = np.where(np.arange(len(ids)) == hub, NO_NODE, ids)
+    arrivals = read(runner, backward, others, among)
+    from_hub = arrivals.keep(arrivals.far == hub).reversed()
+    return Pairs.join([read(runner, pattern, others, among), from_hub])

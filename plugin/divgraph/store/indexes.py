@@ -1,0 +1,67 @@
+"""Candidates from full-text and vector indexes."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from divgraph.errors import InputError, unknown
+from divgraph.store.candidates import Columns
+from divgraph.store.runner import Runner
+
+_LUCENE_SYNTAX = re.compile(r"""[-+!(){}\[\]^"~*?:\\/&|]|(?<!\S)(?=(?:AND|OR|NOT)(?!\S))""")
+
+
+class Index(NamedTuple):
+    name: str
+    properties: list[str]
+    dimensions: int | None
+
+
+def find_index(runner: Runner, name: str, kind: str) -> Index:
+    """The FULLTEXT or VECTOR index on nodes with this name."""
+    rows = runner.run(
+        f"""
+        SHOW {kind} INDEXES YIELD name, entityType, properties, options WHERE entityType = 'NODE'
+        RETURN name, properties, options.indexConfig['vector.dimensions']
+        """
+    )
+    indexes = {row[0]: Index(*row) for row in rows}
+    if name not in indexes:
+        raise unknown(f"{kind.lower()} index", name, indexes)
+    return indexes[name]
+
+
+def text_matches(runner: Runner, index: Index, text: str, count: int) -> Columns:
+    """The best matches of plain words."""
+    if not text.strip():
+        return Columns([], [])
+    return Columns(
+        *runner.one(
+            """
+            CALL db.index.fulltext.queryNodes($index, $words, {limit: $count}) YIELD node, score
+            RETURN collect(id(node)), collect(score)
+            """,
+            index=index.name,
+            words=_LUCENE_SYNTAX.sub(r"\\\g<0>", text),
+            count=count,
+        )
+    )
+
+
+def vector_matches(runner: Runner, index: Index, vector: Sequence[float], count: int) -> Columns:
+    if index.dimensions not in (None, len(vector)):
+        raise InputError(
+            f"vector has {len(vector)} values, but the index {index.name!r} "
+            f"holds vectors of {index.dimensions}."
+        )
+    return Columns(
+        *runner.one(
+            """
+            CALL db.index.vector.queryNodes($index, $count, $vector) YIELD node, score
+            RETURN collect(id(node)), collect(score)
+            """,
+            index=index.name,
+            vector=vector,
+            count=count,
+        )
+    )
