@@ -14,7 +14,7 @@ from divgraph.store import adjacency, candidates, indexes, nodes, relationships
 from divgraph.store.candidates import Columns
 from divgraph.store.names import require
 from divgraph.store.relationships import Direction, Ids, Pairs, Pattern
-from divgraph.store.runner import Runner
+from divgraph.store.runner import Index, Runner
 from divgraph.store.values import as_vector, is_missing, spelled
 
 VECTORS_PER_BATCH = 200
@@ -103,7 +103,7 @@ class LiveGraph:
         return indexed if self._options.embedding is None else [self._options.embedding, *indexed]
 
     @cached_property
-    def _index(self) -> indexes.Index:
+    def _index(self) -> Index:
         kind = "VECTOR" if self._options.search is None else "FULLTEXT"
         return indexes.find_index(self._runner, str(self._options.index), kind)
 

@@ -2,30 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from divgraph.errors import InputError, unknown
 from divgraph.store.candidates import Columns
-from divgraph.store.runner import Runner
+from divgraph.store.runner import Index, Runner
 
 _LUCENE_SYNTAX = re.compile(r"""[-+!(){}\[\]^"~*?:\\/&|]|(?<!\S)(?=(?:AND|OR|NOT)(?!\S))""")
 
 
-class Index(NamedTuple):
-    name: str
-    properties: list[str]
-    dimensions: int | None
-
-
 def find_index(runner: Runner, name: str, kind: str) -> Index:
     """The FULLTEXT or VECTOR index on nodes with this name."""
-    rows = runner.run(
-        f"""
-        SHOW {kind} INDEXES YIELD name, entityType, properties, options WHERE entityType = 'NODE'
-        RETURN name, properties, options.indexConfig['vector.dimensions']
-        """
-    )
-    indexes = {row[0]: Index(*row) for row in rows}
+    indexes = {index.name: index for index in runner.indexes() if index.kind == kind}
     if name not in indexes:
         raise unknown(f"{kind.lower()} index", name, indexes)
     return indexes[name]

@@ -25,6 +25,15 @@ class Plan(NamedTuple):
     reads_only: bool
 
 
+class Index(NamedTuple):
+    """An index on nodes. Its kind is Neo4j's name for it, such as FULLTEXT or VECTOR."""
+
+    name: str
+    kind: str
+    properties: list[str]
+    dimensions: int | None
+
+
 class Runner(ABC):
     """Runs statements in one open transaction. Nodes in rows have an `element_id`."""
 
@@ -42,6 +51,16 @@ class Runner(ABC):
     def one(self, statement: str, /, **parameters: Any) -> Row:
         [row] = self.stream(statement, parameters)
         return row
+
+    def indexes(self) -> list[Index]:
+        rows = self.run(
+            """
+            SHOW INDEXES YIELD name, type, entityType, properties, options
+            WHERE entityType = 'NODE'
+            RETURN name, type, properties, options.indexConfig['vector.dimensions']
+            """
+        )
+        return [Index(*row) for row in rows]
 
     def map(self, read: Callable[["Runner", Item], T], items: Sequence[Item]) -> list[T]:
         """`read` each item, perhaps several at once in other transactions."""
