@@ -1,0 +1,83 @@
+"""The values in a table's cells, as people write them. A bad one raises ValueError."""
+
+import ast
+import math
+import re
+import reprlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from divgraph.options import is_list
+
+_NOTHING = {"", "\\n", "n/a", "#n/a", "na", "nan", "null", "none", "-"}
+# What follows a comma and yet belongs to the name before it.
+_SUFFIX = re.compile(
+    r"(?:(?i:jn?r|sn?r)|II|III|IV|Ph\.?D|Inc|Ltd)\.?"
+    r"|\d+(?:st|nd|rd|th) (?:Baron|Duke|Earl|Marquess|Prince|Viscount).*"
+    r"|(?:Count|Countess|Duchess|Duke|Earl|Prince|Princess)(?: Consort)? of .+"
+)
+_YEAR = re.compile(r"(?<![\d.,])(\d{4})(?:[.,]0+)?(?!\d)|\b\d\d?\.\d\d?\.(\d{4})\b")
+
+
+def text(value: Any) -> str:
+    """A cell as text: empty if it is missing, and 7.0 from a DataFrame as "7"."""
+    if isinstance(value, str):
+        return "" if value == "\\N" else value.strip()
+    if isinstance(value, Mapping) or is_list(value):
+        raise ValueError(f"must be one value, not {reprlib.repr(value)}")
+    if value is None or value != value:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def is_nothing(written: str) -> bool:
+    return written.casefold() in _NOTHING
+
+
+def year(value: Any) -> int | None:
+    """A year, alone or in a date of any spelling."""
+    if is_nothing(written := text(value)):
+        return None
+    if found := _YEAR.search(written):
+        return int(found[1] or found[2])
+    raise ValueError(f"must hold a year of four digits, not {written!r}")
+
+
+def number(value: Any) -> float:
+    written = text(value)
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", written):
+        raise ValueError(f"is {written!r}, whose comma may mark decimals or thousands; remove it")
+    with suppress(ValueError):
+        if math.isfinite(parsed := float(written.replace(",", "."))):
+            return parsed
+    raise ValueError(f"must be a number such as 1234.5, not {written!r}")
+
+
+def items(value: Any, separators: str) -> list[str]:
+    """The distinct items of a list, of a list's literal, or of text split at a pattern."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, SyntaxError):
+            value = ast.literal_eval(value.strip())
+    if is_list(value):
+        parts = [text(each.get("name", each) if type(each) is dict else each) for each in value]
+    else:
+        parts = _rejoined(map(str.strip, re.split(separators, text(value))))
+    return list(dict.fromkeys(part for part in parts if not is_nothing(part)))
+
+
+def _rejoined(parts: Iterable[str]) -> list[str]:
+    names: list[str] = []
+    for part in filter(None, parts):
+        if not _SUFFIX.fullmatch(part):
+            names.append(part)
+        elif names:
+            names[-1] += ", " + part
+        elif not part.endswith("."):  # "IV" may be an item of its own, but "Jr." is nobody.
+            names.append(part)
+    return names
+
+
+def may_be_surname_first(people: str) -> bool:
+    """True of "Hanks, Tom", "Mei, Q., Guo, J." and "Mei, Q. and Guo, J."."""
+    return re.fullmatch(r"[^\s,\[]+,[^,]+?(?:(?:, ?| and )[^\s,]+,[^,]+?)*", people) is not None

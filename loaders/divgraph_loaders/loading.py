@@ -1,0 +1,109 @@
+"""A load from start to end: read, check, write, index, sum up."""
+
+import re
+import shlex
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from neo4j import Driver
+
+from divgraph.errors import InputError, unknown
+from divgraph.progress import Progress, silent
+from divgraph.store.runner import Runner
+from divgraph_loaders import formats, ledger, schema
+from divgraph_loaders.options import DocumentOptions
+from divgraph_loaders.reading import staged
+from divgraph_loaders.records import CITES
+from divgraph_loaders.stage import Stage
+from divgraph_loaders.writer import Writer
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a load has in the database, whether this run or an earlier one put it there."""
+
+    nodes: dict[str, int]  # By label.
+    relationships: dict[str, int]  # By type.
+    skipped: dict[str, int]  # By reason.
+    new: int  # The nodes and relationships that this run created.
+    example: str | None  # A shell command that ranks what was loaded.
+
+
+def load(
+    driver: Driver,
+    format: str,
+    *sources: Any,
+    database: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Summary:
+    """Store files or DataFrames in Neo4j.
+
+    All input is checked before the first write. Loading it again changes nothing, except that it
+    completes a load that was interrupted. Each module of `divgraph_loaders.formats` declares its
+    `Options`.
+    """
+    reader = formats.find(format)
+    chosen = reader.Options.of(options)
+    target = schema.Target(driver, database)
+    if isinstance(chosen, DocumentOptions):
+        chosen = target.read(partial(_with_stored_topics, chosen))
+    with staged(reader, sources, chosen, progress) as stage:
+        if not stage.node_counts:
+            reasons = "".join(f" Skipped: {why} ({n:,})." for why, n in stage.skipped.items())
+            raise InputError(f"The input holds nothing to load.{reasons}")
+        taxonomy = getattr(chosen, "taxonomy", None)
+        writer = Writer(target, stage, chosen.id_prefix, taxonomy, progress)
+        new = writer.write(format, chosen.merge)
+        indexes = {}
+        for label in stage.described & schema.TEXT_INDEXES.keys():
+            progress("Indexing text", 0, 1)
+            indexes[label] = schema.index_text(target, label)
+            progress("Indexing text", 1, 1)
+        target.write(writer.entry.finish)
+        relationships = {relation.type: count for relation, count in stage.link_counts.items()}
+        example = _example(stage, indexes.get("Paper"))
+        return Summary(stage.node_counts, relationships, dict(stage.skipped), new, example)
+
+
+def is_loaded(driver: Driver, format: str, *, database: str | None = None) -> bool:
+    """Whether a load of this format has run to its end, and its nodes are still there."""
+    return schema.Target(driver, database).read(partial(ledger.has_finished, format))
+
+
+def _with_stored_topics(options: DocumentOptions, runner: Runner) -> DocumentOptions:
+    statement = """
+        MATCH (topic:Topic) WHERE topic.taxonomy IS NOT NULL
+        RETURN topic.taxonomy, collect([topic.id, topic.name])"""
+    stored = {taxonomy: dict(topics) for taxonomy, topics in runner.run(statement)}
+    if options.taxonomy and options.taxonomy not in stored:
+        raise unknown("taxonomy", options.taxonomy, stored)
+    if not options.taxonomy and len(stored) > 1:
+        raise InputError(f"Choose one of the taxonomies {sorted(stored)} with --taxonomy.")
+    taxonomy = options.taxonomy or next(iter(stored), None)
+    return replace(options, taxonomy=taxonomy, topics=stored.get(taxonomy, {}))
+
+
+def _example(stage: Stage, paper_index: str | None) -> str | None:
+    if not stage.link_counts:
+        return None
+    relation = next(
+        (each for each in stage.link_counts if each.type == CITES.type),
+        next(iter(stage.link_counts)),
+    )
+    flags = {"label": relation.source}
+    if paper_index and relation.source == "Paper" and (word := _common_word(stage)):
+        flags = {"search": word, "index": paper_index}
+    flags["relationship" if relation.source == relation.target else "through"] = relation.type
+    return "divgraph rank " + " ".join(
+        f"--{name} {shlex.quote(each)}" for name, each in flags.items()
+    )
+
+
+def _common_word(stage: Stage) -> str | None:
+    titles = " ".join(paper.get("title", "") for _, paper in islice(stage.nodes("Paper"), 1000))
+    words = Counter(re.findall(r"\b[a-z]{7,}\b", titles.lower()))
+    return max(words, key=words.__getitem__, default=None)

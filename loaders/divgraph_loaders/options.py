@@ -1,0 +1,58 @@
+"""The options that several formats share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from divgraph.options import FLAG, MAP, NAME, TEXT, Options, option
+
+
+def flag(help: str) -> Any:
+    return field(default=False, metadata=option(FLAG, help))
+
+
+def name(help: str, default: str | None = None) -> Any:
+    return field(default=default, metadata=option(NAME, help))
+
+
+def column(holding: str) -> Any:
+    return name(f"The column with {holding}, if its name is not a usual one.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadOptions(Options):
+    id_prefix: str = field(
+        default="", metadata=option(TEXT, "Put this before each id, to keep two sources apart.")
+    )
+    merge: bool = flag("A node whose id is stored already is the same node: add to it.")
+    encoding: str = name("The files' text encoding, such as cp1252 or utf-16.", "utf-8")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListOptions(LoadOptions):
+    list_separator: str | None = name("What stands between the items of a cell, such as ';'.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilmOptions(LoadOptions):
+    co_stars: bool = flag("Also store CO_STARRED between actors, weighted by shared films.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperOptions(LoadOptions):
+    outside_references: bool = flag("Store cited papers that the input lacks, with only an id.")
+    author_network: bool = flag("Also store CITES_AUTHOR, weighted by citations.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaxonomyOptions(LoadOptions):
+    taxonomy: str = name("The name to store the taxonomy under.", "default")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentOptions(LoadOptions):
+    taxonomy: str | None = name("The stored taxonomy of the topics, if there are several.")
+    topics: Mapping[str, str] | None = field(
+        default=None,
+        metadata=option(MAP, "Topic names by id, for `read`. `load` takes the stored ones."),
+    )

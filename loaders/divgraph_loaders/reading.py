@@ -1,0 +1,33 @@
+"""Reads sources of any format into a stage, with no database."""
+
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+from divgraph.errors import InputError
+from divgraph.progress import Progress, silent
+from divgraph_loaders import formats
+from divgraph_loaders.options import LoadOptions
+from divgraph_loaders.source import Source
+from divgraph_loaders.stage import Stage
+
+
+def read(format: str, *sources: Any, progress: Progress = silent, **options: Any) -> Stage:
+    """What `load` would store: see `nodes(label)`, `links(type)` and `skipped`.
+
+    >>> import pandas
+    >>> edges = pandas.DataFrame({"citing": ["a", "a"], "cited": ["b", "b"]})
+    >>> list(read("edges", edges, type="CITES").links("CITES"))
+    [('a', 'b', None)]
+    """
+    reader = formats.find(format)
+    return staged(reader, sources, reader.Options.of(options), progress)
+
+
+def staged(
+    reader: ModuleType, given: Sequence[Any], options: LoadOptions, progress: Progress
+) -> Stage:
+    if bool(given) != formats.takes_paths(reader):
+        raise InputError("This format takes no path." if given else "Name a file to load.")
+    sources = [Source(each, options.encoding, progress) for each in given]
+    return Stage(reader.read(sources, options), merge=options.merge)

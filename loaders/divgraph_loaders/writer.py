@@ -1,0 +1,185 @@
+"""Writes a stage to Neo4j. Every batch adds only what is missing, so any load can be run again."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from divgraph.errors import InputError
+from divgraph.progress import Progress
+from divgraph.store.names import quoted
+from divgraph.store.runner import Runner
+from divgraph_loaders import ledger, schema
+from divgraph_loaders.records import Relation
+from divgraph_loaders.stage import Stage
+
+T = TypeVar("T")
+
+NODE_BATCH = 5_000
+LINK_BATCH = 50_000
+THREADS = 2
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+class Writer:
+    """Nodes are always found by their `id` property: Neo4j reuses its own ids."""
+
+    def __init__(
+        self,
+        database: schema.Target,
+        stage: Stage,
+        prefix: str,
+        taxonomy: str | None,
+        progress: Progress,
+    ) -> None:
+        self._database = database
+        self._stage = stage
+        self._prefix = prefix
+        self._taxonomy = taxonomy
+        self._progress = progress
+        self.entry = ledger.Entry(f"{stage.fingerprint} {prefix!r} {taxonomy!r}")
+
+    def write(self, format: str, merge: bool) -> int:
+        """Store the stage, and count the nodes and relationships that are new."""
+        stage, database = self._stage, self._database
+        stored = self._check_ids(merge)
+        for label in stage.node_counts:
+            schema.constrain(database, label, [*self._scope(label), "id"])
+        schema.constrain(database, ledger.LABEL, ["fingerprint"])
+        database.write(partial(self.entry.begin, format, list(stage.node_counts), stored))
+        new = 0
+        for label, total in stage.node_counts.items():
+            batches = batched(stage.nodes(label), NODE_BATCH)
+            new += self._store(label, total, batches, partial(self._nodes, label))
+        all_new = new == sum(stage.node_counts.values())
+        for relation, total in stage.link_counts.items():
+            links = batched(stage.links(relation.type), LINK_BATCH)
+            new += self._store(relation.type, total, links, partial(self._links, relation, all_new))
+        return new
+
+    def _store(
+        self,
+        name: str,
+        total: int,
+        batches: Iterator[list[T]],
+        store: Callable[[list[T], Runner], int],
+    ) -> int:
+        """Run a transaction for each batch, a few at once."""
+        new = done = 0
+        running: deque[tuple[int, Future[int]]] = deque()
+        self._progress(f"Storing {name}", done, total)
+        with ThreadPoolExecutor(THREADS) as pool:
+            while done < total:
+                for batch in islice(batches, THREADS - len(running)):
+                    work = partial(store, batch)
+                    running.append((len(batch), pool.submit(self._database.write, work)))
+                size, oldest = running.popleft()
+                new += oldest.result()
+                done += size
+                self._progress(f"Storing {name}", done, total)
+        return new
+
+    def _scope(self, label: str) -> dict[str, str]:
+        return {"taxonomy": self._taxonomy} if label == "Topic" and self._taxonomy else {}
+
+    def _node(self, variable: str, label: str, id: str) -> str:
+        """The pattern of the node with an id of the input. Only this load's labels are prefixed."""
+        scope = "taxonomy: $taxonomy, " if self._scope(label) else ""
+        prefix = "$prefix + " if self._prefix and label in self._stage.node_counts else ""
+        return f"({variable}:{quoted(label)} {{{scope}id: {prefix}{id}}})"
+
+    def _one(self, runner: Runner, statement: str, **parameters: Any) -> Any:
+        return runner.one(statement, prefix=self._prefix, taxonomy=self._taxonomy, **parameters)[0]
+
+    def _stored(self, label: str, ids: list[str], runner: Runner) -> dict[str, list[str]]:
+        """Those of the ids that are in the database, each with the names of its properties."""
+        scope = "node.taxonomy = $taxonomy AND " if self._scope(label) else ""
+        found = self._one(
+            runner,
+            f"MATCH (node:{quoted(label)}) WHERE {scope}node.id IN $ids "
+            "RETURN collect([node.id, keys(node)])",
+            ids=[self._prefix + id for id in ids],
+        )
+        return {id.removeprefix(self._prefix): keys for id, keys in found}
+
+    def _check_ids(self, merge: bool) -> int:
+        """Count the input's nodes that are stored, and stop if another source stored any."""
+        stored, example = 0, None
+        for label in self._stage.node_counts:
+            if not self._database.read(partial(schema.count, label)):
+                continue
+            for ids in batched((id for id, _ in self._stage.nodes(label)), 10 * NODE_BATCH):
+                found = self._database.read(partial(self._stored, label, ids))
+                stored += len(found)
+                example = example or next(((label, id) for id in found), None)
+        if example and not merge and stored > self._database.read(self.entry.nodes):
+            label, id = example
+            apart = "--taxonomy NAME" if self._scope(label) else "--id-prefix TEXT"
+            raise InputError(
+                f"The database has {stored:,} of these ids from another source, such as the "
+                f"{label} {self._prefix + id!r}. If they are the same nodes, add --merge; "
+                f"to keep them apart, add {apart}."
+            )
+        return stored
+
+    def _nodes(self, label: str, batch: list[tuple[str, dict[str, Any]]], runner: Runner) -> int:
+        stored = self._stored(label, [id for id, _ in batch], runner)
+        new, gaps = [], []
+        for id, properties in batch:
+            if id not in stored:
+                new.append({**self._scope(label), "id": self._prefix + id, **properties})
+            elif missing := {key: properties[key] for key in properties.keys() - stored[id]}:
+                gaps.append([id, missing])
+        runner.run(f"UNWIND $new AS row CREATE (node:{quoted(label)}) SET node = row", new=new)
+        if gaps:
+            node = self._node("node", label, "gap[0]")
+            fill = f"UNWIND $gaps AS gap MATCH {node} SET node += gap[1] RETURN count(*)"
+            self._one(runner, fill, gaps=gaps)
+        self.entry.add(len(new), runner)
+        return len(new)
+
+    def _links(
+        self, relation: Relation, all_new: bool, batch: list[tuple[str, str, Any]], runner: Runner
+    ) -> int:
+        """Each end is looked up once. Between nodes that are all new, nothing can be a repeat."""
+        sources, targets, weights = zip(*batch, strict=True)
+        type = quoted(relation.type)
+        weighted = any(weight is not None for weight in weights)
+        statement = f"""
+            WITH [id IN $sourceIds | {self._find(relation.source)}] AS sources,
+                 [id IN $targetIds | {self._find(relation.target)}] AS targets
+            UNWIND range(0, size($sources) - 1) AS i
+            WITH i, sources[$sources[i]] AS source, targets[$targets[i]] AS target
+            {"" if all_new else f"WHERE NOT EXISTS {{ (source)-[:{type}]->(target) }}"}
+            CREATE (source)-[:{type} {"{weight: $weights[i]}" if weighted else ""}]->(target)
+            RETURN count(*)"""
+        source_ids, source_positions = _factorised(sources)
+        target_ids, target_positions = _factorised(targets)
+        new: int = self._one(
+            runner,
+            statement,
+            sourceIds=source_ids,
+            targetIds=target_ids,
+            sources=source_positions,
+            targets=target_positions,
+            weights=list(weights) if weighted else None,
+        )
+        self.entry.add(0, runner)
+        return new
+
+    def _find(self, label: str) -> str:
+        return f"COLLECT {{ MATCH {self._node('node', label, 'id')} RETURN node }}[0]"
+
+
+def _factorised(ids: Iterable[str]) -> tuple[list[str], list[int]]:
+    """The distinct ids, and the position of each id among them."""
+    distinct: dict[str, int] = {}
+    positions = [distinct.setdefault(id, len(distinct)) for id in ids]
+    return list(distinct), positions
