@@ -1,15 +1,21 @@
 """The child process: `python -m divgraph.bridge SERVER_PID`. It ends when its input does."""
 
+import gc
 import os
 import sys
+from importlib import import_module
 from threading import Thread
 
+import numpy as np
 import psutil
 
 from divgraph.bridge.pipe import Pipe
 from divgraph.bridge.processes import await_end
 from divgraph.bridge.sources import build
 from divgraph.bridge.worker import serve
+from divgraph.core.options import SelectOptions
+from divgraph.core.selection import Problem, choose
+from divgraph.core.similarity import Links, SharedNeighbours
 
 
 def main(server_pid: int) -> None:
@@ -29,7 +35,12 @@ def _end_with(server: psutil.Process) -> None:
 
 
 def _warm_up() -> None:
-    """Import and compile what a default ranking runs, so that no caller waits for it."""
+    """Import and compile what a default ranking runs, so that no later call waits for it."""
+    import_module("divgraph.rank.procedures")
+    near, far = np.array([[0, 1, 2], [1, 2, 1]], np.int32)
+    for similarity in (Links.from_pairs(3, near, far), SharedNeighbours.from_pairs(3, near, far)):
+        choose(Problem(3, None, similarity), SelectOptions())
+    gc.freeze()  # The libraries' objects stay for good, so collections need not visit them.
 
 
 def _take_standard_streams() -> Pipe:

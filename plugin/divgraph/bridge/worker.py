@@ -68,6 +68,10 @@ class CallersTransaction(Runner):
         columns, reads_only = self._ask("explain", statement, parameters)
         return Plan(tuple(columns), reads_only)
 
+    def node_indexes(self, kind: str) -> list[Row]:
+        [indexes] = self._ask("indexes")
+        return [index for index_kind, *index in indexes if index_kind == kind]
+
     def _batches(self, cursor: int, rows: list[Row]) -> Iterator[Row]:
         yield from rows
         more = True

@@ -140,10 +140,10 @@ class LocalServer:
         browser = fetch(PINS / "browser.sha256", progress)
         for name in ("conf", "import", "plugins"):
             (self.home / name).mkdir(exist_ok=True)
+        write_jar(self.home / "plugins", progress=progress)
         for folder in self._plugins:
             for jar in folder.glob("*.jar"):
                 (self.home / "plugins" / jar.name).write_bytes(jar.read_bytes())
-        write_jar(self.home / "plugins", progress=progress)
         folders = (library, browser, self.home / "plugins")
         class_path = os.pathsep.join(str(folder / "*") for folder in folders)
         heap = [f"-Xmx{self._heap}"] if self._heap else []

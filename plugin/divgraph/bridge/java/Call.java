@@ -1,13 +1,11 @@
 package divgraph;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.neo4j.graphdb.QueryExecutionException;
 import org.neo4j.graphdb.QueryExecutionType.QueryType;
 import org.neo4j.graphdb.Result;
-import org.neo4j.graphdb.schema.ConstraintType;
 
 /** One procedure call: answers Python's requests, in the caller's transaction, until it is done. */
 final class Call {
@@ -81,7 +79,8 @@ final class Call {
                     yield message("plan", plan.columns(), type == QueryType.READ_ONLY);
                 }
             }
-            case "unique" -> message("labels", labelsWithUniqueKeys());
+            case "unique" -> message("labels", Catalogue.labelsWithUniqueKeys(caller.transaction));
+            case "indexes" -> message("indexes", Catalogue.nodeIndexes(caller.transaction));
             default -> throw new IllegalArgumentException("Unknown request " + request.get(0));
         };
     }
@@ -108,17 +107,6 @@ final class Call {
             open.remove(cursor).close();
         }
         return message.setListSize(header, count).write(more);
-    }
-
-    private List<String> labelsWithUniqueKeys() {
-        var labels = new ArrayList<String>();
-        for (var constraint : caller.transaction.schema().getConstraints()) {
-            if (constraint.isConstraintType(ConstraintType.UNIQUENESS)
-                    || constraint.isConstraintType(ConstraintType.NODE_KEY)) {
-                labels.add(constraint.getLabel().name());
-            }
-        }
-        return labels;
     }
 
     private Encoder message(Object... parts) {

@@ -1,0 +1,44 @@
+package divgraph;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.neo4j.graphdb.Transaction;
+import org.neo4j.graphdb.schema.ConstraintType;
+import org.neo4j.graphdb.schema.IndexDefinition;
+import org.neo4j.graphdb.schema.IndexSetting;
+import org.neo4j.graphdb.schema.IndexType;
+
+/** What Cypher's SHOW commands would tell, which Neo4j forbids inside a procedure. */
+final class Catalogue {
+    static List<String> labelsWithUniqueKeys(Transaction transaction) {
+        var labels = new ArrayList<String>();
+        for (var constraint : transaction.schema().getConstraints()) {
+            if (constraint.isConstraintType(ConstraintType.UNIQUENESS)
+                    || constraint.isConstraintType(ConstraintType.NODE_KEY)) {
+                labels.add(constraint.getLabel().name());
+            }
+        }
+        return labels;
+    }
+
+    /** The type, name, properties and vector dimensions of each index on nodes. */
+    static List<List<Object>> nodeIndexes(Transaction transaction) {
+        var rows = new ArrayList<List<Object>>();
+        for (var index : transaction.schema().getIndexes()) {
+            IndexType type = index.getIndexType();
+            if (index.isNodeIndex() && type != IndexType.LOOKUP) {
+                var properties = new ArrayList<String>();
+                index.getPropertyKeys().forEach(properties::add);
+                rows.add(Arrays.asList(type.name(), index.getName(), properties, dimensions(index)));
+            }
+        }
+        return rows;
+    }
+
+    private static Object dimensions(IndexDefinition index) {
+        return index.getIndexType() == IndexType.VECTOR
+                ? index.getIndexConfiguration().get(IndexSetting.vector_Dimensions())
+                : null;
+    }
+}
