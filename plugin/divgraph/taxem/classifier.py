@@ -1,6 +1,6 @@
 """taxem (Weinberger and Chapelle, NIPS 2008) as a scikit-learn classifier."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Self
@@ -19,9 +19,9 @@ from divgraph.options import number, one_of
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.extended import fit_extended
 from divgraph.taxem.margin import MarginProblem
-from divgraph.taxem.projection import Floats, Matrix, Projection, scaled_prototypes
-from divgraph.taxem.taxonomy import Taxonomy
+from divgraph.taxem.projection import Floats, Matrix, Projection, in_slices, scaled_prototypes
 from divgraph.taxem.settings import MIN_ACCURACY, VARIANT, check_size
+from divgraph.taxem.taxonomy import Taxonomy
 
 _KINDS = {
     "variant": VARIANT,
@@ -94,36 +94,37 @@ class Taxem(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         cost = self._cost_among(classes)
         examples = Examples(X, topics, weights, len(classes))
         if self.variant == "extended":
-            self.projection_ = fit_extended(examples.merged(), cost, self.min_accuracy)
+            self.projection_ = fit_extended(examples, cost, self.min_accuracy)
         else:
             self.projection_ = self._fit_published(examples, cost)
         self.classes_, self.prototypes_ = classes, self.projection_.prototypes
         return self
 
     def predict(self, X: Matrix) -> NDArray[Any]:
-        nearest = self._in_batches(X, lambda rows: self.projection_.distances(rows).argmin(axis=1))
-        answers: NDArray[Any] = self.classes_[nearest]
+        features = self._checked(X)
+        answers: NDArray[Any] = self.classes_[self.projection_.answers(features)]
         return answers
 
     def distances(self, X: Matrix) -> Floats:
         """Documents by `classes_`: squared distances or, if extended, expected costs."""
-        return self._in_batches(X, lambda rows: self.projection_.distances(rows))
+        features = self._checked(X)
+        return in_slices(self.projection_.distances, features)
 
     def embed(self, X: Matrix) -> Floats:
         """Each document as a point among `prototypes_`."""
-        return self._in_batches(X, lambda rows: self.projection_.points(rows))
+        features = self._checked(X)
+        return in_slices(self.projection_.points, features)
 
     @available_if(lambda self: self.variant == "extended")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Matrix) -> Floats:
         """Documents by `classes_`. The likeliest topic need not be the answer of least cost."""
-        return self._in_batches(X, lambda rows: self.projection_.shares(rows))
+        features = self._checked(X)
+        return in_slices(self.projection_.shares, features)
 
-    def _in_batches(self, X: Matrix, compute: Callable[[Matrix], NDArray[Any]]) -> NDArray[Any]:
+    def _checked(self, X: Matrix) -> Matrix:
         check_is_fitted(self, "projection_")
         with _as_input_errors():
-            X = validate_data(self, X, reset=False, **_FEATURES)
-        size = 4096
-        return np.concatenate([compute(X[at : at + size]) for at in range(0, X.shape[0], size)])
+            return validate_data(self, X, reset=False, **_FEATURES)
 
     def _cost_among(self, classes: NDArray[Any]) -> Floats:
         cost = 1 - np.eye(len(classes)) if self.cost is None else self.cost

@@ -27,8 +27,8 @@ SURCHARGES = (4, 1, 0.5, 0.25, 0.1, 0)  # On every wrong answer, in units of the
 def fit_extended(examples: Examples, cost: Floats, min_accuracy: float) -> Projection:
     unit = cost.mean() or 1.0
     branches = branches_of(cost / unit)
-    examples, scaling, offset = _standardised(examples)
-    scorers = sparse_scorers if sparse.issparse(examples.features) else dense_scorers
+    examples, scaling, offset = _standardised(examples.merged())
+    scorers = _scorers_for(examples)
 
     scores, held_out = _cross_fitted(examples, scorers, branches)
     mix = _best_mix(scores, held_out, scaled_prototypes(cost / unit))
@@ -43,6 +43,18 @@ def fit_extended(examples: Examples, cost: Floats, min_accuracy: float) -> Proje
     weights += of_branches @ branches.T
     cost = cost + surcharge * unit * (1 - np.eye(len(cost)))
     return Projection(scaling @ weights, offset @ weights, scaled_prototypes(cost), cost)
+
+
+def fit_flat(examples: Examples) -> Projection:
+    """The classifier that the mix starts from, which knows nothing of the taxonomy."""
+    examples, scaling, offset = _standardised(examples.merged())
+    identity = np.eye(examples.topic_count, dtype=np.float32)
+    weights = next(_scorers_for(examples)(examples, identity[:, :0])).weights
+    return Projection(scaling @ weights, offset @ weights, identity)
+
+
+def _scorers_for(examples: Examples) -> Scorers:
+    return sparse_scorers if sparse.issparse(examples.features) else dense_scorers
 
 
 def _standardised(examples: Examples) -> tuple[Examples, Matrix, Floats]:

@@ -1,5 +1,6 @@
 """A fitted taxem: where it puts documents among the prototypes. Needs nothing but NumPy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,15 @@ class Projection:
             distances = self.shares(features) @ self.cost
         # The last bits of a matrix product depend on how many documents share the batch.
         return distances.astype(np.float32)
+
+    def answers(self, features: Matrix) -> Integers:
+        return in_slices(lambda rows: self.distances(rows).argmin(axis=1), features)
+
+
+def in_slices(compute: Callable[[Matrix], NDArray[Any]], features: Matrix) -> NDArray[Any]:
+    """Compute a few thousand rows at a time, so that nothing large lies in between."""
+    starts = range(0, features.shape[0], 4096)
+    return np.concatenate([compute(features[start : start + 4096]) for start in starts])
 
 
 def softmax(scores: Floats) -> Floats:

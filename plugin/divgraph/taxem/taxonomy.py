@@ -97,7 +97,7 @@ class Hierarchy(Taxonomy):
             cycle = " -> ".join(map(repr, reversed(error.args[1])))
             raise InputError(f"The taxonomy has a cycle: {cycle}.") from None
 
-    def lineage(self, topic: Hashable) -> list[Hashable]:
+    def lineage(self, topic: Hashable) -> list[Any]:
         """The topics from a root down to this one, by way of each one's first parent."""
         path = [topic]
         while parents := self._parents[path[-1]]:

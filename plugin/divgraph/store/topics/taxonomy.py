@@ -1,0 +1,85 @@
+"""Topics, and the part of the taxonomy above them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from divgraph.errors import InputError
+from divgraph.store.names import quoted
+from divgraph.store.runner import Runner
+from divgraph.topics.options import ModelOptions
+
+if TYPE_CHECKING:
+    from divgraph.taxem.taxonomy import Hierarchy
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    node: int
+    element_id: str = field(compare=False)
+    key: Any = field(compare=False)
+    name: Any = field(compare=False)
+    taxonomy: Any = field(compare=False)
+
+    @property
+    def title(self) -> str:
+        return str(self.name or self.key)
+
+    def __repr__(self) -> str:
+        return repr(self.key)
+
+
+def key_of(options: ModelOptions) -> str:
+    """The Cypher for the key of `topic`. A topic that has none goes by its name."""
+    return f"coalesce(topic.{quoted(options.topic_key)}, topic.{quoted(options.topic_name)})"
+
+
+def fields_of(options: ModelOptions) -> str:
+    """The Cypher for the fields of a Topic, from `topic`."""
+    name = f"topic.{quoted(options.topic_name)}"
+    return f"[id(topic), elementId(topic), {key_of(options)}, {name}, topic.taxonomy]"
+
+
+def read_taxonomy(
+    runner: Runner, options: ModelOptions, nodes: Sequence[int]
+) -> tuple[dict[int, Topic], "Hierarchy"]:
+    """These topics and their ancestors by node id, and their hierarchy."""
+    from divgraph.taxem.taxonomy import Hierarchy  # It imports pandas, which labelling is spared.
+
+    type = quoted(options.parent_relationship.strip("<>"))
+    up = "<-[:{}{}]-" if options.parent_relationship.startswith("<") else "-[:{}{}]->"
+    label = quoted(options.topic_label)
+    found = runner.one(
+        f"""
+        MATCH (start) WHERE id(start) IN $nodes
+        MATCH (start){up.format(type, "*0..")}(topic:{label})
+        WITH DISTINCT topic
+        RETURN collect([
+            {fields_of(options)}, [(topic){up.format(type, "")}(parent:{label}) | id(parent)]
+        ])
+        """,
+        nodes=nodes,
+    )[0]
+    topic_at = {fields[0]: Topic(*fields) for fields, _ in found}
+    links = (
+        (topic_at[fields[0]], [topic_at[node] for node in sorted(parents)])
+        for fields, parents in found
+    )
+    return topic_at, Hierarchy(links)
+
+
+def taxonomy_of(topics: Sequence[Topic]) -> str | None:
+    """The one taxonomy that the topics of a fit belong to, if they name one."""
+    for topic in topics:
+        if topic.key is None:
+            raise InputError(
+                f"The topic {topic.element_id} has neither a key nor a name. "
+                "topic_key and topic_name say which properties hold them."
+            )
+    named = sorted({topic.taxonomy for topic in topics if isinstance(topic.taxonomy, str)})
+    if len(named) > 1:
+        raise InputError(
+            f"The documents have topics of several taxonomies: {', '.join(map(repr, named))}. "
+            "Choose one with the option taxonomy."
+        )
+    return named[0] if all(isinstance(topic.taxonomy, str) for topic in topics) else None

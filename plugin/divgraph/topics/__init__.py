@@ -1,0 +1,1 @@
+"""Topics in a database: the operations that Python, Cypher and the CLI share."""

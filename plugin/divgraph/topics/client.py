@@ -1,0 +1,71 @@
+"""`dg.topics`: topic models from Python."""
+
+from typing import TYPE_CHECKING, Any
+
+from divgraph.options import NAME, takes
+from divgraph.progress import Progress, silent
+from divgraph.store.runner import Database
+from divgraph.store.topics import models
+from divgraph.topics import labelling
+from divgraph.topics.options import EvaluateOptions, FitOptions, PredictOptions, WriteOptions
+from divgraph.topics.results import Evaluation, Fit, Labelling, Prediction
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+THREADS = 2  # One computes while the server works for the other.
+
+
+class Topics:
+    """The topic models of one database. See docs/topics.md."""
+
+    # Learning and drawing are imported on use: labelling starts a second sooner without them.
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @takes(FitOptions)
+    def fit(self, name: str, *, progress: Progress = silent, **options: Any) -> Fit:
+        """Learn from the documents that have topics, and store the model in place of the last."""
+        from divgraph.topics.training import fit
+
+        return fit(self._database, _checked(name), FitOptions.of(options), progress)
+
+    @takes(PredictOptions)
+    def predict(self, name: str, **options: Any) -> list[Prediction]:
+        """The `k` nearest topics of each text, vector or node in turn. Stores nothing."""
+        return labelling.predict(self._database, _checked(name), PredictOptions.of(options))
+
+    @takes(WriteOptions)
+    def write(
+        self, name: str, *, client: Any = None, progress: Progress = silent, **options: Any
+    ) -> Labelling:
+        """Label the documents that need it; given a Dask `client`, on its workers."""
+        checked = WriteOptions.of(options)
+        return labelling.write(self._database, _checked(name), checked, client, progress, THREADS)
+
+    @takes(EvaluateOptions)
+    def evaluate(self, name: str, **options: Any) -> Evaluation:
+        """Measure the model's recipe on held-out documents, beside a flat classifier."""
+        from divgraph.topics.evaluation import evaluate
+
+        return evaluate(self._database, _checked(name), EvaluateOptions.of(options))
+
+    def plot(self, name: str) -> "Figure":
+        """The prototypes in two dimensions, coloured by branch."""
+        from divgraph.topics.picture import plot
+
+        return plot(self._database, _checked(name))
+
+    def drop(self, name: str) -> bool:
+        """Delete a model and its labels. Returns whether there was one."""
+        return labelling.drop(self._database, _checked(name))
+
+    def list(self) -> list[str]:
+        """The names of the stored models, sorted."""
+        return self._database.read(models.names)
+
+
+def _checked(name: str) -> str:
+    NAME.check("name", name)
+    return name

@@ -1,0 +1,57 @@
+"""The features of documents in the database: their own, and those of the documents they link to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from divgraph.store import nodes
+from divgraph.store.runner import Runner
+from divgraph.store.topics import documents
+from divgraph.taxem.projection import Matrix
+from divgraph.topics.encoders import Describe, Encoder, unit_rows
+from divgraph.topics.options import ModelOptions
+
+
+def read_values(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> list[Any]:
+    """Each document's text or vector."""
+    return [
+        value
+        for batch in documents.in_batches(ids)
+        for value in nodes.values_of(runner, batch, options.source)
+    ]
+
+
+def describer(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> Describe:
+    return lambda position: f"The {options.source!r} of {nodes.describe(runner, ids[position])}"
+
+
+def read_features(
+    runner: Runner, options: ModelOptions, encoder: Encoder, ids: Sequence[int]
+) -> Matrix:
+    return with_links(runner, options, encoder, ids, _encoded(runner, options, encoder, ids))
+
+
+def with_links(
+    runner: Runner, options: ModelOptions, encoder: Encoder, ids: Sequence[int] | None, own: Matrix
+) -> Matrix:
+    """Append the direction of the mean of each one's linked documents. Without ids, it is zero."""
+    if options.relationship is None:
+        return own
+    positions, linked = documents.links(runner, options, ids or [])
+    distinct, columns = np.unique(linked, return_inverse=True)
+    links = sparse.csc_array(
+        (np.ones(len(positions)), (positions, columns)), shape=(own.shape[0], len(distinct))
+    )
+    total = sparse.csr_array(own.shape) if sparse.issparse(own) else np.zeros(own.shape)
+    start = 0
+    for batch in documents.in_batches(distinct.tolist()):
+        total += links[:, start : start + len(batch)] @ _encoded(runner, options, encoder, batch)
+        start += len(batch)
+    halves = [own, unit_rows(total)]
+    return sparse.hstack(halves, format="csr") if sparse.issparse(own) else np.hstack(halves)
+
+
+def _encoded(runner: Runner, options: ModelOptions, encoder: Encoder, ids: Sequence[int]) -> Matrix:
+    return encoder.encode(read_values(runner, options, ids), describer(runner, options, ids))

@@ -1,0 +1,57 @@
+"""A stored model's prototypes in two dimensions, coloured by branch."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.manifold import TSNE
+
+from divgraph.errors import needs_extra
+from divgraph.store.runner import Database, Runner
+from divgraph.store.topics import models
+from divgraph.store.topics.taxonomy import Topic, read_taxonomy
+from divgraph.taxem.projection import Floats
+from divgraph.topics.model import load
+
+with needs_extra("plot"):
+    from matplotlib import colormaps, rc_context
+    from matplotlib.figure import Figure
+
+MAX_NAMED_TOPICS = 60
+
+
+def plot(database: Database, name: str) -> Figure:
+    def read(runner: Runner) -> tuple[Floats, list[list[Topic]]]:
+        stored, model = load(runner, name)
+        topics = models.topics(runner, stored)
+        _, hierarchy = read_taxonomy(runner, stored.options, [topic.node for topic in topics])
+        return model.projection.prototypes, [hierarchy.lineage(topic) for topic in topics]
+
+    prototypes, lineages = database.read(read)
+    trunk = sum(len(set(level)) == 1 for level in zip(*lineages, strict=False))
+    branches = [lineage[: trunk + 1][-1].title for lineage in lineages]
+    with rc_context({"text.parse_math": False}):  # Names with dollar signs stay text.
+        return _draw(name, prototypes, [lineage[-1].title for lineage in lineages], branches)
+
+
+def _draw(title: str, prototypes: Floats, names: Sequence[str], branches: Sequence[str]) -> Figure:
+    # The two widest directions alone would pile all but three branches on one spot.
+    perplexity = min(30, len(names) / 3)
+    points = TSNE(perplexity=perplexity, random_state=0).fit_transform(prototypes)
+    figure = Figure(figsize=(11, 7), dpi=130, layout="constrained")
+    axes = figure.subplots()
+    axes.set_axis_off()
+    axes.set_title(f"The prototypes of {title}", loc="left")
+    colours = [colormaps["tab20"](shade) for shade in (*range(0, 20, 2), *range(1, 20, 2))]
+    largest = [branch for branch, _ in Counter(branches).most_common(len(colours))]
+    others = ~np.isin(branches, largest)
+    axes.scatter(*points[others].T, color="black", marker=".")
+    marks = [
+        axes.scatter(*points[np.equal(branches, branch)].T, color=colour)
+        for branch, colour in zip(largest, colours, strict=False)
+    ]
+    figure.legend(marks, largest, loc="outside right center", frameon=False, fontsize=9)
+    if len(names) <= MAX_NAMED_TOPICS:
+        for name, point in zip(names, points, strict=True):
+            axes.annotate(name, point, (5, 3), textcoords="offset points", fontsize=8)
+    return figure
