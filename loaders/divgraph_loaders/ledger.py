@@ -28,12 +28,11 @@ class Entry:
         ):
             if not any(count(label, runner) for label in their_labels):  # The user deleted it all.
                 runner.run(f"MATCH {_ENTRY} DETACH DELETE load", fingerprint=fingerprint)
-        runner.run(
-            f"MERGE {_ENTRY} SET load += $entry, load.run = $run",
-            run=self._run,
-            fingerprint=self._fingerprint,
-            entry={"format": format, "labels": labels, "nodes": nodes, "finished": False},
-        )
+        statement = f"""
+            MERGE {_ENTRY} SET load += $entry
+            SET load.nodes = CASE WHEN load.nodes > $nodes THEN load.nodes ELSE $nodes END"""
+        entry = {"format": format, "labels": labels, "run": self._run, "finished": False}
+        runner.run(statement, fingerprint=self._fingerprint, entry=entry, nodes=nodes)
 
     def add(self, nodes: int, runner: Runner) -> None:
         """End a transaction: count its new nodes, and undo it if a later run has taken over."""
@@ -41,8 +40,9 @@ class Entry:
         if runner.one(statement, fingerprint=self._fingerprint, nodes=nodes)[0] != [self._run]:
             raise DivGraphError("The same load was started again, and that run will complete it.")
 
-    def finish(self, runner: Runner) -> None:
-        runner.run(f"MATCH {_ENTRY} SET load.finished = true", fingerprint=self._fingerprint)
+    def finish(self, nodes: int, runner: Runner) -> None:
+        statement = f"MATCH {_ENTRY} SET load.finished = true, load.nodes = $nodes"
+        runner.run(statement, fingerprint=self._fingerprint, nodes=nodes)
 
 
 def has_finished(format: str, runner: Runner) -> bool:

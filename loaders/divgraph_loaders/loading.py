@@ -63,7 +63,7 @@ def load(
             progress("Indexing text", 0, 1)
             indexes[label] = schema.index_text(target, label)
             progress("Indexing text", 1, 1)
-        target.write(writer.entry.finish)
+        target.write(partial(writer.entry.finish, sum(stage.node_counts.values())))
         relationships = {relation.type: count for relation, count in stage.link_counts.items()}
         example = _example(stage, indexes.get("Paper"))
         return Summary(stage.node_counts, relationships, dict(stage.skipped), new, example)

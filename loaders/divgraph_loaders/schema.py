@@ -30,8 +30,8 @@ def count(label: str, runner: Runner) -> int:
 
 
 def constrain(database: Target, label: str, key: Sequence[str]) -> None:
-    """Make a key unique, unless the user has indexed it, and wait until it can be looked up."""
-    if not _indexes(database, "RANGE", label, key):
+    """Make a key unique, unless the user has indexed it."""
+    if not indexes(database, "RANGE", label, key):
         properties = ", ".join(f"node.{name}" for name in key)
         statement = (
             f"CREATE CONSTRAINT IF NOT EXISTS FOR (node:{quoted(label)}) "
@@ -48,7 +48,6 @@ def constrain(database: Target, label: str, key: Sequence[str]) -> None:
                     f"unique. To load beside them, run: CREATE INDEX FOR (node:{quoted(label)}) "
                     f"ON ({properties})"
                 ) from error
-    _wait(database, _indexes(database, "RANGE", label, key))
 
 
 def index_text(database: Target, label: str) -> str | None:
@@ -58,20 +57,18 @@ def index_text(database: Target, label: str) -> str | None:
         f"CREATE FULLTEXT INDEX {name} IF NOT EXISTS FOR (node:{label}) ON EACH [node.{text}]"
     )
     database.write(lambda runner: runner.run(statement))
-    found = _indexes(database, "FULLTEXT", label, [text])
-    _wait(database, found)
+    found = indexes(database, "FULLTEXT", label, [text])
     return found[0] if found else None
 
 
-def _indexes(database: Target, type: str, label: str, key: Sequence[str]) -> list[str]:
+def indexes(database: Target, type: str, label: str, key: Sequence[str]) -> list[str]:
+    """The names of the indexes on just these properties, once they are ready for use."""
     statement = """
         SHOW INDEXES YIELD name, type, entityType, labelsOrTypes, properties
         WHERE type = $type AND entityType = 'NODE' AND labelsOrTypes = [$label]
           AND properties = $key"""
     found = database.write(lambda runner: runner.run(statement, type=type, label=label, key=key))
-    return [row[0] for row in found]
-
-
-def _wait(database: Target, names: list[str]) -> None:
-    statement = f"UNWIND $names AS name CALL db.awaitIndex(name, {_INDEX_SECONDS}) RETURN name"
-    database.write(lambda runner: runner.run(statement, names=names))
+    names = [row[0] for row in found]
+    wait = f"UNWIND $names AS name CALL db.awaitIndex(name, {_INDEX_SECONDS}) RETURN name"
+    database.write(lambda runner: runner.run(wait, names=names))
+    return names

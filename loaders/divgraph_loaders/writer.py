@@ -51,7 +51,7 @@ class Writer:
         stage, database = self._stage, self._database
         stored = self._check_ids(merge)
         for label in stage.node_counts:
-            schema.constrain(database, label, [*self._scope(label), "id"])
+            schema.constrain(database, label, self._key(label))
         schema.constrain(database, ledger.LABEL, ["fingerprint"])
         database.write(partial(self.entry.begin, format, list(stage.node_counts), stored))
         new = 0
@@ -89,25 +89,33 @@ class Writer:
     def _scope(self, label: str) -> dict[str, str]:
         return {"taxonomy": self._taxonomy} if label == "Topic" and self._taxonomy else {}
 
-    def _node(self, variable: str, label: str, id: str) -> str:
-        """The pattern of the node with an id of the input. Only this load's labels are prefixed."""
+    def _key(self, label: str) -> list[str]:
+        return [*self._scope(label), "id"]
+
+    def _match(self, label: str) -> str:
+        """Cypher that finds the `node` with an `id` of the input."""
         scope = "taxonomy: $taxonomy, " if self._scope(label) else ""
-        prefix = "$prefix + " if self._prefix and label in self._stage.node_counts else ""
-        return f"({variable}:{quoted(label)} {{{scope}id: {prefix}{id}}})"
+        if label not in self._stage.node_counts:  # An earlier load's, so it has no prefix.
+            return f"MATCH (node:{quoted(label)} {{{scope}id: id}})"
+        # Without the hint, a plan made while the label was empty would scan it for each id.
+        node, key = f"node:{quoted(label)}", ", ".join(self._key(label))
+        return f"MATCH ({node} {{{scope}id: $prefix + id}}) USING INDEX SEEK {node}({key})"
 
     def _one(self, runner: Runner, statement: str, **parameters: Any) -> Any:
         return runner.one(statement, prefix=self._prefix, taxonomy=self._taxonomy, **parameters)[0]
 
     def _stored(self, label: str, ids: list[str], runner: Runner) -> dict[str, list[str]]:
         """Those of the ids that are in the database, each with the names of its properties."""
-        scope = "node.taxonomy = $taxonomy AND " if self._scope(label) else ""
-        found = self._one(
-            runner,
-            f"MATCH (node:{quoted(label)}) WHERE {scope}node.id IN $ids "
-            "RETURN collect([node.id, keys(node)])",
-            ids=[self._prefix + id for id in ids],
-        )
-        return {id.removeprefix(self._prefix): keys for id, keys in found}
+        statement = f"UNWIND $ids AS id {self._match(label)} RETURN collect([id, keys(node)])"
+        return dict(self._one(runner, statement, ids=ids))
+
+    def _scanned(self, label: str, ids: list[str], runner: Runner) -> dict[str, list[str]]:
+        """The same for a label with no index: a load that is refused leaves none behind."""
+        statement = f"""
+            MATCH (node:{quoted(label)} {"{taxonomy: $taxonomy}" if self._scope(label) else ""})
+            WITH node, $ids[CASE WHEN node.id IS :: STRING THEN node.id END] AS id
+            WHERE id IS NOT NULL RETURN collect([id, keys(node)])"""
+        return dict(self._one(runner, statement, ids={self._prefix + id: id for id in ids}))
 
     def _check_ids(self, merge: bool) -> int:
         """Count the input's nodes that are stored, and stop if another source stored any."""
@@ -115,8 +123,10 @@ class Writer:
         for label in self._stage.node_counts:
             if not self._database.read(partial(schema.count, label)):
                 continue
+            indexed = schema.indexes(self._database, "RANGE", label, self._key(label))
+            find = self._stored if indexed else self._scanned
             for ids in batched((id for id, _ in self._stage.nodes(label)), 10 * NODE_BATCH):
-                found = self._database.read(partial(self._stored, label, ids))
+                found = self._database.read(partial(find, label, ids))
                 stored += len(found)
                 example = example or next(((label, id) for id in found), None)
         if example and not merge and stored > self._database.read(self.entry.nodes):
@@ -139,8 +149,9 @@ class Writer:
                 gaps.append([id, missing])
         runner.run(f"UNWIND $new AS row CREATE (node:{quoted(label)}) SET node = row", new=new)
         if gaps:
-            node = self._node("node", label, "gap[0]")
-            fill = f"UNWIND $gaps AS gap MATCH {node} SET node += gap[1] RETURN count(*)"
+            fill = f"""
+                UNWIND $gaps AS gap WITH gap[0] AS id, gap[1] AS missing {self._match(label)}
+                SET node += missing RETURN count(*)"""
             self._one(runner, fill, gaps=gaps)
         self.entry.add(len(new), runner)
         return len(new)
@@ -175,7 +186,7 @@ class Writer:
         return new
 
     def _find(self, label: str) -> str:
-        return f"COLLECT {{ MATCH {self._node('node', label, 'id')} RETURN node }}[0]"
+        return f"COLLECT {{ {self._match(label)} RETURN node }}[0]"
 
 
 def _factorised(ids: Iterable[str]) -> tuple[list[str], list[int]]:
