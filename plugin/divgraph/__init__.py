@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from divgraph.errors import DivGraphError, InputError
 
 if TYPE_CHECKING:
+    from divgraph.aio import AsyncDivGraph
     from divgraph.client import DivGraph, connect
     from divgraph.core.methods.gender import gender
     from divgraph.core.ranking import Metrics, Pick, Ranking
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from divgraph.taxem.taxonomy import Taxonomy
 
 __all__ = [
+    "AsyncDivGraph",
     "DivGraph",
     "DivGraphError",
     "InputError",
@@ -29,6 +31,7 @@ __all__ = [
 
 # Imported on first use, so that the command line starts without the numeric libraries.
 _MODULE_OF = {
+    "AsyncDivGraph": "aio",
     "DivGraph": "client",
     "connect": "client",
     "gender": "core.methods.gender",

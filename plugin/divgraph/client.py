@@ -22,13 +22,12 @@ if TYPE_CHECKING:
     from divgraph.topics.client import Topics
 
 
-class DivGraph:
-    """Rankings and topics in one database. The caller owns the driver. Threads can share this."""
+class Operations:
+    """All that can be done in a database, however it is reached."""
 
-    def __init__(self, driver: Driver, database: str | None = None) -> None:
-        self.driver = driver
-        self._database = BoltDatabase(driver, database)
-        self.rankings = Rankings(self._database)
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.rankings = Rankings(database)
 
     @takes(RankOptions)
     def rank(self, **options: Any) -> Ranking:
@@ -93,6 +92,14 @@ class DivGraph:
         from divgraph.topics.client import Topics
 
         return Topics(self._database)
+
+
+class DivGraph(Operations):
+    """Rankings and topics in one database. The caller owns the driver. Threads can share this."""
+
+    def __init__(self, driver: Driver, database: str | None = None) -> None:
+        super().__init__(BoltDatabase(driver, database))
+        self.driver = driver
 
 
 class ConnectedDivGraph(DivGraph):

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -29,8 +30,12 @@ def spread(
         yield from _in_order(submit, batches, lambda: 2 * sum(client.nthreads().values()))
     elif threads > 1:
         with ThreadPoolExecutor(threads) as pool:
-            submit = partial(pool.submit, partial(task, database))
-            yield from _in_order(submit, batches, lambda: 2 * threads)
+            # An async caller's context holds its event loop and its cancellation.
+            yield from _in_order(
+                lambda batch: pool.submit(copy_context().run, task, database, batch),
+                batches,
+                lambda: 2 * threads,
+            )
     else:
         yield from (task(database, batch) for batch in batches)
 

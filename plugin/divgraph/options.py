@@ -14,6 +14,7 @@ from divgraph.errors import InputError, unknown
 
 P = ParamSpec("P")
 R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _unchanged(value: Any) -> Any:
@@ -145,12 +146,10 @@ def _spellings(options: type) -> dict[str, tuple[str, Kind]]:
     }
 
 
-def takes(
-    options: Callable[P, Options],
-) -> Callable[[Callable[..., R]], Callable[Concatenate[Any, P], R]]:
-    """Show editors and `help` the options behind the `**options` of `f(first, **options)`."""
+def shows(options: Callable[..., Options]) -> Callable[[F], F]:
+    """Show `help` and notebooks the options behind a function's `**options`."""
 
-    def decorate(function: Callable[..., R]) -> Callable[Concatenate[Any, P], R]:
+    def decorate(function: F) -> F:
         signature = inspect.signature(function)
         *own, _ = signature.parameters.values()
         parameters = [*own, *inspect.signature(options).parameters.values()]
@@ -158,3 +157,10 @@ def takes(
         return function
 
     return decorate
+
+
+def takes(
+    options: Callable[P, Options],
+) -> Callable[[Callable[..., R]], Callable[Concatenate[Any, P], R]]:
+    """Like `shows`, and for type checkers too, on a method that takes nothing but the options."""
+    return shows(options)

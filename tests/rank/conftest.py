@@ -50,7 +50,9 @@ def through_cypher(request):
     def rank(**options):
         config = {camel_case(name): value for name, value in options.items()}
         try:
-            rows = cypher("CALL divgraph.rank.stream($config) YIELD node RETURN node", config=config)
+            rows = cypher(
+                "CALL divgraph.rank.stream($config) YIELD node RETURN node", config=config
+            )
         except ClientError as error:
             raise InputError(error.message) from error
         return [row["node"]["id"] for row in rows]

@@ -109,7 +109,7 @@ def test_too_many_relationships_are_refused_before_they_are_read(dg, small, monk
         dg.rank(**LINKED)
 
 
-ODD_NAMES = ["two words", "back`tick", r"\u0060) DETACH DELETE node //", "终点", "it's \"so\"\\"]
+ODD_NAMES = ["two words", "back`tick", r"\u0060) DETACH DELETE node //", "终点", 'it\'s "so"\\']
 
 
 @pytest.mark.parametrize("name", ODD_NAMES)

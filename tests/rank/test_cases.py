@@ -76,7 +76,9 @@ def test_the_filter_comes_before_the_selection(rank, graph, cypher, source):
         f"n{i}": {"score": 20 - i, "ok": i >= 5, "text": "word " + "x " * i, "v": [1, i / 10]}
         for i in range(15)
     }
-    graph(nodes | {"seed": {"score": 0, "ok": False}}, [("seed", f"n{i}", 20 - i) for i in range(15)])
+    graph(
+        nodes | {"seed": {"score": 0, "ok": False}}, [("seed", f"n{i}", 20 - i) for i in range(15)]
+    )
     cypher("CREATE FULLTEXT INDEX search FOR (n:N) ON EACH [n.text]")
     cypher("CREATE VECTOR INDEX vector FOR (n:N) ON n.v")
     cypher("CALL db.awaitIndexes()")

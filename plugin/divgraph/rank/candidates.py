@@ -143,12 +143,15 @@ def _near_seeds(graph: Graph, options: RankOptions, excluded: Ids) -> Candidates
         return Candidates(seeds, np.empty(0))
     walk = Walk(graph, seeds, _seed_weights(graph, seeds, weights))
     pool = options.pool or DEFAULT_POOL
-    wanted = max(pool, DEFAULT_POOL)
+    wanted = float(max(pool, DEFAULT_POOL))
     while True:
         walk.expand(wanted)
-        reached = _admitted(graph, options, Candidates(walk.ids, walk.scores))
+        # In the order of their ids, so that ties do not depend on how Neo4j stores relationships.
+        reached = Candidates(walk.ids, walk.scores).at(np.argsort(walk.ids))
+        reached = _admitted(graph, options, reached)
         found = reached.without(np.concatenate([seeds, excluded]))
         exhausted = walk.complete or walk.relationships >= max(MAX_WALKED, 100 * pool)
+        exhausted |= wanted > 1e300  # What lies further has a score too small for a float.
         if len(found) >= pool or exhausted or len(reached) == graph.count():
             return found.best(pool)
         wanted *= WIDENING

@@ -5,8 +5,10 @@ import pandas as pd
 
 from divgraph.core.arrays import Floats, Positions, ratio
 from divgraph.core.walks import DAMPING, distribution
+from divgraph.core.walks import _denoised as denoised
 from divgraph.jit import compiled
 from divgraph.rank.graph import Walkable
+from divgraph.store.adjacency import MAX_RELATIONSHIPS
 from divgraph.store.relationships import Ids, Pairs
 
 # For each candidate wanted, a relationship is followed if it carries 1 / PRECISION of a visit.
@@ -44,14 +46,14 @@ class Walk:
     def scores(self) -> Floats:
         # A walker at a dead end returns to the seeds, which scales all visits alike.
         returning = DAMPING * self._visits[self._degrees == 0].sum()
-        scores: Floats = self._visits * (1 - DAMPING) / (1 - returning)
-        return scores
+        return denoised(self._visits * (1 - DAMPING) / (1 - returning))
 
-    def expand(self, wanted: int) -> None:
+    def expand(self, wanted: float) -> None:
         """Read on until no node is visited often enough to be worth its relationships."""
-        most = 4 * wanted  # Of a hub, whose neighbours all get the same small share.
+        # Of a hub, whose neighbours all get the same small share.
+        most = int(min(4 * wanted, MAX_RELATIONSHIPS))
         while True:
-            affordable = self._visits * float(PRECISION * wanted)
+            affordable = self._visits * PRECISION * wanted
             unsized = np.flatnonzero((self._degrees < 0) & (affordable >= FEW_RELATIONSHIPS))
             if len(unsized):
                 self._degrees[unsized] = self._graph.degrees(self.ids[unsized])
