@@ -1,0 +1,62 @@
+"""A comparison from start to end: pose the problem once, and run each method on it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from divgraph.compare import report
+from divgraph.compare.markup import Html
+from divgraph.compare.options import CompareOptions
+from divgraph.compare.trials import Bench, tracked
+from divgraph.progress import Progress, silent
+from divgraph.rank.graph import Graph
+from divgraph.rank.live import LiveGraph
+from divgraph.rank.operation import pose
+from divgraph.store.runner import Database
+
+
+def compare(
+    database: Database, options: CompareOptions, progress: Progress = silent
+) -> pd.DataFrame:
+    """A row for each method. One that cannot take the input says why in `refused`."""
+    table, page = database.read(
+        lambda runner: _compare_on(LiveGraph(runner, options), options, progress)
+    )
+    if options.report is not None:
+        Path(options.report).expanduser().write_text(page, encoding="utf-8")
+    return table
+
+
+def _compare_on(
+    graph: Graph, options: CompareOptions, progress: Progress
+) -> tuple[pd.DataFrame, Html]:
+    problem, ids = pose(graph, options)
+    methods = options.compared(embeddings=options.embedding is not None)
+    values = None
+    if options.coverage is not None:
+        values = graph.values(ids[: problem.candidates], options.coverage)
+    if not problem.candidates:
+        table = _table({method: {"picks": 0} for method in methods}, options)
+        return table, report.without_candidates(options)
+    bench = Bench(problem, options, values)
+    trials = [bench.trial(method) for method in tracked(methods, "Running methods", progress)]
+    rows = {trial.method: bench.row(trial) for trial in trials}
+    if options.report is None:
+        return _table(rows, options), Html()
+
+    def properties(positions: list[int]) -> list[Mapping[str, Any]]:
+        details = graph.details(ids[positions].tolist(), True)
+        return [details[id][1] if id in details else {} for id in ids[positions].tolist()]
+
+    return _table(rows, options), report.page(bench, trials, properties, progress)
+
+
+def _table(rows: Mapping[str, Mapping[str, Any]], options: CompareOptions) -> pd.DataFrame:
+    types = {"picks": "Int64", "score_kept": float, "density": float, "reach": float}
+    if options.coverage is not None:
+        types |= {"distinct": "Int64", "coverage": float}
+    types |= {"seconds": float, "refused": "string"}
+    index = pd.Index(list(rows), name="method")
+    return pd.DataFrame(list(rows.values()), index, list(types)).astype(types)
