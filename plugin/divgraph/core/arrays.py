@@ -55,6 +55,13 @@ def tamed(values: Floats) -> Floats:
     return values if largest == 0 or 1e-30 < largest < 1e30 else values / largest
 
 
+def tamed_weights(weights: Floats) -> Floats:
+    """The same for weights. The faintest are raised, so that one over a degree stays finite."""
+    weights = tamed(weights)
+    is_faint = (weights < 1e-90) & (weights > 0)
+    return np.where(is_faint, 1e-90, weights) if is_faint.any() else weights
+
+
 def ratio(numerator: Floats | float, denominator: Floats) -> Floats:
     """The quotient, and 0 where the denominator is 0."""
     return numerator / np.where(denominator == 0, np.inf, denominator)
@@ -62,7 +69,7 @@ def ratio(numerator: Floats | float, denominator: Floats) -> Floats:
 
 def best_first(scores: Floats, count: int) -> Positions:
     """The positions of the `count` highest scores. Ties go to the earlier position."""
-    if not 0 < count < len(scores) / 16:
-        return np.argsort(-scores, kind="stable")[:count]
+    if count == 0 or len(scores) < 256 + 4 * count:
+        return (-scores).argsort(kind="stable")[:count]
     contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]

@@ -5,18 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, tamed
+from divgraph.core.arrays import Floats, Mask, best_first, tamed
 from divgraph.core.groups import Caps
+from divgraph.core.leaders import Leaders, Refresh
 from divgraph.core.options import SelectOptions
 from divgraph.core.problem import Problem
 from divgraph.core.similarity import Links, Similarity
 from divgraph.core.walks import distribution, pagerank
 from divgraph.errors import InputError
-from divgraph.jit import compiled
 
-# Gains tie if they differ by less than this share of the best one, or by a ten-thousandth of
-# this share of the first pick's: that much is left over when large terms cancel.
-TIE = 1e-9
+MAX_WORK = 10**8  # Picks times nodes, for the methods that go over every node for every pick.
 
 
 class Greedy:
@@ -33,10 +31,10 @@ class Greedy:
         self.is_open[: problem.candidates] = True
         self.scores = self._scores(options.direction or "both")
         self.seen = sorted(set(map(int, problem.seen)))
-        self.caps = Caps(problem.groups, options.max_per_group)
+        self._caps = Caps.of(problem.groups, options.max_per_group)
         for position in self.seen:
             self._close(position)
-        self.wanted = options.k + options.offset if options.k else 0
+        self.wanted = min(options.k + options.offset, problem.candidates) if options.k else 0
         self.picked: list[int] = []
         self.gains: list[float] = []
 
@@ -63,23 +61,29 @@ class Greedy:
         """The similarity, for a method that needs it symmetric and free of negative values."""
         return self.similarity.graph()
 
-    def picks(self, gains: Floats, refresh: Callable[[], None] | None = None) -> Iterator[int]:
-        """Yield the seen positions, then each best one, for the method to update `gains` in place.
+    @cached_property
+    def plain_order(self) -> list[int]:
+        """The best-scored candidates, seen or not: enough of them to fill the list."""
+        scores = self.scores[: self.problem.candidates]
+        order: list[int] = best_first(scores, self.wanted + len(self.seen)).tolist()
+        return order
 
-        A lazy method updates them in `refresh`, which is called before each pick.
+    def picks(
+        self, gains: Floats, refresh: Refresh | None = None, floors: Iterator[float] | None = None
+    ) -> Iterator[int]:
+        """Yield the seen positions, then each best one, for the method to lower `gains` in place.
+
+        A lazy method leaves gains too high, and corrects them when `refresh` names positions.
+        `floors` gives the lowest score that each pick may have.
         """
-        noise = 1e-4 * TIE * abs(gains.max())
+        leaders = Leaders(gains, self.scores, self.is_open, refresh)
         yield from self.seen
-        while len(self.picked) < self.wanted:
-            if refresh:
-                refresh()
-            position = _best(gains, self.scores, self.is_open, noise)
+        for left in reversed(range(self.wanted)):
+            position = leaders.best(next(floors, -np.inf) if floors else -np.inf)
             if position < 0:
                 return
-            self.picked.append(position)
-            self.gains.append(gains.item(position))
-            self._close(position)
-            if len(self.picked) < self.wanted:
+            self._pick(position, gains)
+            if left:
                 yield position
 
     def take(self, gains: Floats) -> None:
@@ -87,10 +91,36 @@ class Greedy:
         for _ in self.picks(gains):
             pass
 
+    def take_each(self, gains_after: Callable[[Mask], Floats]) -> None:
+        """Pick by gains that are worked out afresh each time, from a mask of the picks so far."""
+        self.limit_work()
+        is_picked = np.zeros(self.size, np.bool_)
+        is_picked[self.seen] = True
+        while len(self.picked) < self.wanted and self.is_open.any():
+            gains = gains_after(is_picked)
+            position = Leaders(gains, self.scores, self.is_open).best()
+            self._pick(position, gains)
+            is_picked[position] = True
+
+    def limit_work(self, each: int | None = None) -> None:
+        """Refuse a list too long for a method that handles `each` values, or all nodes, a pick."""
+        picks, most = self.wanted + len(self.seen), MAX_WORK // (each or self.size)
+        if picks > most:
+            raise InputError(
+                f"On this input, this method makes at most {most:,} picks, counting offset and "
+                f"seen, not {picks:,}. Lower k, rank fewer candidates or use gender."
+            )
+
+    def _pick(self, position: int, gains: Floats) -> None:
+        self.picked.append(position)
+        self.gains.append(gains.item(position))
+        self._close(position)
+
     def _close(self, position: int) -> None:
         self.is_open[position] = False
-        for members in self.caps.filled_by(position):
-            self.is_open[members] = False
+        if self._caps:
+            for members in self._caps.filled_by(position):
+                self.is_open[members] = False
 
     def _scores(self, direction: str) -> Floats:
         if self.problem.scores is not None:
@@ -105,18 +135,3 @@ class Greedy:
 
 def _no_links(size: int) -> Links:
     return Links.from_pairs(size, np.empty(0, np.int32), np.empty(0, np.int32))
-
-
-@compiled
-def _best(gains: Floats, scores: Floats, is_open: Mask, noise: float) -> int:
-    """The open position with the best gain, then score, then the earliest; or -1."""
-    most = -np.inf
-    for i in range(len(gains)):
-        if gains[i] > most and is_open[i]:
-            most = gains[i]
-    enough = most - TIE * abs(most) - noise
-    best = -1
-    for i in range(len(gains)):
-        if gains[i] >= enough and is_open[i] and (best < 0 or scores[i] > scores[best]):
-            best = i
-    return best

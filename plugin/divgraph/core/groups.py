@@ -12,10 +12,16 @@ from divgraph.errors import InputError
 class Caps:
     """Counts picks by group. Null is not capped, and a list counts toward each of its values."""
 
-    def __init__(self, groups: Sequence[Any] | None, most: int | None) -> None:
-        if most is not None and groups is None:
+    @classmethod
+    def of(cls, groups: Sequence[Any] | None, most: int | None) -> "Caps | None":
+        if most is None:
+            return None
+        if groups is None:
             raise InputError("max_per_group needs a group for each candidate.")
-        self._groups = () if most is None or groups is None else groups
+        return cls(groups, most)
+
+    def __init__(self, groups: Sequence[Any], most: int) -> None:
+        self._groups = groups
         self._most = most
         self._picks: Counter[Hashable] = Counter()
         self._members: defaultdict[Hashable, list[int]] = defaultdict(list)

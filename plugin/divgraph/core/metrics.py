@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, Positions, best_first, tamed
+from divgraph.core.arrays import Floats, Mask, Positions, tamed
 from divgraph.core.greedy import Greedy
 from divgraph.core.ranking import Metrics
 from divgraph.core.similarity import Cosine, Similarity
@@ -16,10 +16,10 @@ NO_CANDIDATES = Metrics(0, None, None, None, None, None, None)
 def measure(run: Greedy, offset: int) -> Metrics:
     """The metrics of the picks from `offset` on, beside the same page of the plain order."""
     candidates, similarity = run.problem.candidates, run.problem.similarity
-    scores = tamed(run.scores[:candidates])
-    page = run.picked[offset:]
-    top = _plain_order(run.scores[:candidates], run.seen, len(run.picked))[offset:]
-    kept = _score_kept(scores[page].tolist(), scores[top].tolist())
+    page, seen = run.picked[offset:], set(run.seen)
+    top = [position for position in run.plain_order if position not in seen]
+    top = top[offset : len(run.picked)]
+    kept = _score_kept(*(list(map(run.scores.item, each)) for each in (page, top)))
     if similarity is None:
         return Metrics(candidates, None, kept, None, None, None, None)
     if isinstance(similarity, Cosine):
@@ -27,6 +27,7 @@ def measure(run: Greedy, offset: int) -> Metrics:
             similarity.mean_among(each) if len(each) > 1 else None for each in (page, top)
         )
         return Metrics(candidates, None, kept, density, None, top_density, None)
+    scores = tamed(run.scores[:candidates])
     total = float(scores.sum()) if scores.min() >= 0 else 0.0
     spreads = (_spread(similarity, each, scores, total) for each in (page, top))
     return Metrics(candidates, similarity.linked(candidates), kept, *next(spreads), *next(spreads))
@@ -48,16 +49,11 @@ def covered(run: Greedy) -> Iterator[Positions | None]:
         yield fresh[: _mark(neighbours, is_covered, fresh)]
 
 
-def _plain_order(scores: Floats, seen: list[int], count: int) -> list[int]:
-    skipped = set(seen)
-    best = best_first(scores, count + len(seen)).tolist()
-    return [position for position in best if position not in skipped][:count]
-
-
 def _score_kept(scores: list[float], top_scores: list[float]) -> float | None:
-    if sum(top_scores) <= 0 or min(scores + top_scores) < 0:
+    best = max(top_scores, default=0)
+    if best <= 0 or min(scores + top_scores) < 0:
         return None
-    return sum(scores) / sum(top_scores)
+    return sum(score / best for score in scores) / sum(score / best for score in top_scores)
 
 
 def _spread(

@@ -5,7 +5,7 @@ from typing import Any
 
 from divgraph.core.methods import METHODS, options_of
 from divgraph.errors import InputError, unknown
-from divgraph.options import FLAG, NAME, Options, number, one_of, option, whole
+from divgraph.options import FLAG, NAME, Options, number, one_of, option, unset, whole
 
 __all__ = ["MAX_K", "METHODS", "SelectOptions", "options_of"]
 
@@ -16,32 +16,17 @@ MAX_K = 100_000
 class SelectOptions(Options):
     k: int = field(default=10, metadata=option(whole(0), "How many picks to return."))
     offset: int = field(default=0, metadata=option(whole(0), "How many picks to skip first."))
-    method: str | None = field(
-        default=None,
-        metadata=option(
-            NAME, f"One of {', '.join(METHODS)}. Default gender, or mmr for embeddings."
-        ),
+    method: str | None = unset(
+        NAME, f"One of {', '.join(METHODS)}. Default gender, or mmr for embeddings."
     )
-    diversity: float | None = field(
-        default=None, metadata=option(number(0, 1), "From 0, the plain top k, to 1. Default 0.5.")
+    diversity: float | None = unset(number(0, 1), "From 0, the plain top k, to 1. Default 0.5.")
+    relevance: str | None = unset(
+        one_of("given", "pagerank", "divrank"),
+        "Run GenDeR as published, on this relevance: given, pagerank or divrank.",
     )
-    relevance: str | None = field(
-        default=None,
-        metadata=option(
-            one_of("given", "pagerank", "divrank"),
-            "Run GenDeR as published, on this relevance: given, pagerank or divrank.",
-        ),
-    )
-    w: float | None = field(
-        default=None,
-        metadata=option(number(0, 10**6), "Published GenDeR's weight on relevance. Default 2."),
-    )
-    direction: str | None = field(
-        default=None, metadata=option(one_of("both", "out"), "Which way walks go: both or out.")
-    )
-    max_per_group: int | None = field(
-        default=None, metadata=option(whole(1), "The most picks for one value of the group.")
-    )
+    w: float | None = unset(number(0, 10**6), "Published GenDeR's weight on relevance. Default 2.")
+    direction: str | None = unset(one_of("both", "out"), "Which way walks go: both or out.")
+    max_per_group: int | None = unset(whole(1), "The most picks for one value of the group.")
     explain: bool = field(
         default=False, metadata=option(FLAG, "List the candidates that each pick covers.")
     )

@@ -1,28 +1,96 @@
-"""How r and S are prepared for GenDeR by default."""
+"""How r and S are prepared for GenDeR by default. docs/methods.md gives the formulas and the case.
+
+Fed raw scores and links, GenDeR rewards sitting in a clique. Here the diagonal of S cancels that
+reward, so a node's first gain is its relevance, and each pick charges the nodes around it.
+"""
 
 import numpy as np
 
 from divgraph.core.arrays import Floats, Positions, ratio
 from divgraph.core.greedy import Greedy
-from divgraph.core.similarity import Similarity
+from divgraph.core.walks import Walk, distribution, reinforced
+from divgraph.jit import compiled
+
+# At the default diversity, from the quality benchmark. The charges grow in step with diversity.
+CENTRALITY = 0.4
+LINK_CHARGE, ONE_STEP_CHARGE, TWO_STEP_CHARGE = 0.15, 0.5, 1.0
 
 
-class Scaled(Similarity):
-    def __init__(self, inner: Similarity, scales: Floats, r: Floats) -> None:
-        self.size, self.inner, self.scales = inner.size, inner, scales
-        self.diagonal = ratio(1 - 2 * self.times(r), r)
+class Prepared:
+    """GenDeR's marginal gains s, kept without forming S."""
 
-    def times(self, vector: Floats) -> Floats:
-        return self.scales * self.inner.times(self.scales * vector)
+    def __init__(self, run: Greedy, diversity: float) -> None:
+        self._graph = graph = run.graph
+        self._walk = walk = Walk(graph.discounted())
+        strength = 2 * diversity
+        r = _relevance(run, walk, CENTRALITY * min(strength, 1))
+        r[run.problem.candidates :] = 1  # Seen, so they were as good as any.
+        # Without scores the aim is to cover the network, and its hubs are all linked.
+        link_charge = 0 if run.problem.scores is None else LINK_CHARGE
+        self._link = np.sqrt(strength * link_charge * r)
+        squares = r * r
+        cubes = squares * r
+        self._one_step = _scales(strength * ONE_STEP_CHARGE * r, cubes, graph.times(cubes))
+        around = walk.push(walk.graph.times(squares))
+        self._two_step = _scales(strength * TWO_STEP_CHARGE * r, squares, around)
 
-    def entries(self, position: int) -> tuple[Positions, Floats]:
-        rows, values = self.inner.entries(position)
-        return rows, self.scales[position] * values * self.scales[rows]
+        self.gains = r
+        self._before_two_steps = r.copy()
+        self._halfway = np.zeros(run.size)  # The picks' two-step charges, one step out.
+        self._charged_by = np.full(run.size, -1)
+
+    def add(self, pick: int) -> None:
+        gains, graph, discounted = self._before_two_steps, self._graph, self._walk.graph
+        entries = graph.entries(pick)
+        _charge_once(gains, graph.neighbours(pick), self._link, pick, self._charged_by)
+        _add_scaled(gains, *entries, -self._one_step[pick], self._one_step)
+        if discounted is not graph:
+            entries = discounted.entries(pick)
+        _add_scaled(self._halfway, *entries, self._two_step[pick], self._walk.shares)
+
+    def refresh(self, positions: Positions) -> None:
+        """Take the second step, only for those in the running: a hub's reaches most nodes."""
+        arrived = self._walk.graph.times_at(positions, self._halfway)
+        _settle(self.gains, positions, self._before_two_steps, self._two_step, arrived)
 
 
-def prepare(run: Greedy, diversity: float) -> tuple[Floats, Similarity]:
-    graph = run.graph.discounted()
-    r = run.relevance / (run.relevance.max() or 1)
-    squares = r * r
-    squares[run.problem.candidates :] = 1
-    return r, Scaled(graph, np.sqrt(0.8 * diversity * ratio(squares, graph.times(squares**1.5))), r)
+def _relevance(run: Greedy, walk: Walk, centrality: float) -> Floats:
+    """Between the score and a short, brisk DivRank, which gathers score at local centres."""
+    scores = run.relevance
+    if run.problem.scores is None:
+        scores = scores * ratio(walk.degrees, run.graph.degrees)  # Discounted like the links.
+    start = distribution(scores * walk.degrees, run.size)
+    gathered = reinforced(walk, run.prior, start, steps=5, leaving=0.5, damping=2 / 3)
+    r: Floats = scores ** (1 - centrality) * gathered**centrality
+    return r / (r.max() or 1)
+
+
+def _scales(charges: Floats, own: Floats, around: Floats) -> Floats:
+    """A node with many relevant neighbours spreads its charge over them."""
+    return np.sqrt(charges * own / (around + 1e-200))
+
+
+@compiled
+def _charge_once(
+    gains: Floats, rows: Positions, scales: Floats, pick: int, charged_by: Positions
+) -> None:
+    for row in rows:
+        if charged_by[row] != pick:
+            charged_by[row] = pick
+            gains[row] -= scales[pick] * scales[row]
+
+
+@compiled
+def _add_scaled(
+    sums: Floats, rows: Positions, values: Floats, factor: float, scales: Floats
+) -> None:
+    for entry in range(len(rows)):
+        sums[rows[entry]] += factor * values[entry] * scales[rows[entry]]
+
+
+@compiled
+def _settle(
+    gains: Floats, positions: Positions, before: Floats, scales: Floats, arrived: Floats
+) -> None:
+    for at in range(len(positions)):
+        gains[positions[at]] = before[positions[at]] - scales[positions[at]] * arrived[at]

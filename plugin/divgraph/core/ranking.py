@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, overload
 
-from rich.console import Console
+from rich.console import Console, Group
+from rich.text import Text
 
 from divgraph.tables import shown, table
 
@@ -79,8 +80,11 @@ class Ranking(Sequence[Pick]):
     def __repr__(self) -> str:
         text = io.StringIO()
         console = Console(file=text, width=120, color_system=None, force_jupyter=False)
-        console.print(table(*self._preview()))
-        return "\n".join([*map(str.rstrip, text.getvalue().splitlines()), self._summary()])
+        console.print(self)
+        return "\n".join(map(str.rstrip, text.getvalue().splitlines()))
+
+    def __rich__(self) -> Group:
+        return Group(table(*self._preview()), Text(self._summary(), style="dim"))
 
     def _repr_html_(self) -> str:
         def row(tag: str, cells: Sequence[Any]) -> str:

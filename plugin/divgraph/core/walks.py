@@ -1,7 +1,5 @@
 """Random walks on a similarity: PageRank, DivRank, and the linear system behind several methods."""
 
-from functools import cached_property
-
 import numpy as np
 
 from divgraph.core.arrays import Floats, Mask, ratio, tamed
@@ -21,21 +19,27 @@ class Walk:
     def __init__(self, similarity: Similarity, direction: str = "both") -> None:
         self.graph = graph = similarity.graph()
         self.directed = direction == "out"
-        self._outward = graph.outward if self.directed else graph.times
-        self._inward = graph.inward if self.directed else graph.times
+        self.outward = graph.outward if self.directed else graph.times
+        self.inward = graph.inward if self.directed else graph.times
         self.degrees = graph.outward(np.ones(graph.size)) if self.directed else graph.degrees
-
-    @cached_property
-    def _shares(self) -> Floats:
-        return ratio(1.0, self.degrees)
+        self.shares = ratio(1.0, self.degrees)
 
     def push(self, mass: Floats) -> Floats:
         """Pᵀx: where the mass is one step later. Mass on a dead end is lost."""
-        return self._inward(mass * self._shares)
+        return self.inward(mass * self.shares)
 
     def pull(self, values: Floats) -> Floats:
         """P x: the mean value one step ahead."""
-        return self._outward(values) * self._shares
+        return self.outward(values) * self.shares
+
+    def links_of(self, position: int) -> tuple[Floats, Floats]:
+        """Row and column `position` of P."""
+        if self.directed:
+            unit = (np.arange(self.graph.size) == position).astype(np.float64)
+            return self.push(unit), self.pull(unit)
+        column = self.graph.column(position)
+        column[position] = 0
+        return column * self.shares[position], column * self.shares
 
     def visits(self, start: Floats, damping: float, stops: Mask | None = None) -> Floats:
         """(I − damping Pᵀ)⁻¹ start: the visits of walkers that die on reaching one of `stops`."""
@@ -74,19 +78,31 @@ def pagerank(
 ) -> Floats:
     """PageRank with damping 0.85. Restarts and dead ends return to `prior`, or to any node."""
     visits = Walk(similarity, direction).visits(distribution(prior, similarity.size), DAMPING)
-    return _denoised(visits / visits.sum())
+    return denoised(visits / visits.sum())
 
 
 def divrank(similarity: Similarity, prior: Floats | None = None, direction: str = "both") -> Floats:
-    """Pointwise DivRank (Mei, Guo and Radev, 2010), 50 steps from a uniform start."""
-    leaving, damping = 0.25, 0.9  # The paper's α and λ.
+    """Pointwise DivRank (Mei, Guo and Radev, 2010) with α = 0.25 and λ = 0.9.
+
+    It never quite settles, so it is defined as 50 steps from a uniform start.
+    """
+    prior, start = distribution(prior, similarity.size), distribution(None, similarity.size)
     walk = Walk(similarity, direction)
-    restart = (1 - damping) * distribution(prior, similarity.size)
-    staying = np.where(walk.degrees > 0, 1 - leaving, 1.0)
-    visits = distribution(None, similarity.size)
-    for _ in range(DIVRANK_STEPS):
-        sent = ratio(visits, staying * visits + leaving * walk.pull(visits))
-        visits = restart + damping * visits * (staying * sent + leaving * walk.push(sent))
+    return reinforced(walk, prior, start, steps=DIVRANK_STEPS, leaving=0.25, damping=0.9)
+
+
+def reinforced(
+    walk: Walk, prior: Floats, start: Floats, *, steps: int, leaving: float, damping: float
+) -> Floats:
+    """The visits of a walk that prefers nodes in proportion to their visits so far.
+
+    Before that preference, it leaves a node with probability `leaving`, if there is a way out.
+    """
+    visits = start.copy()
+    for _ in range(steps):
+        sent = walk.outward(visits)
+        _send(visits, walk.shares, leaving, sent)
+        _receive(visits, walk.shares, leaving, sent, walk.inward(sent), prior, damping)
     return visits
 
 
@@ -96,7 +112,7 @@ def distribution(weights: Floats | None, size: int) -> Floats:
     return weights / weights.sum(dtype=np.float64)
 
 
-def _denoised(values: Floats) -> Floats:
+def denoised(values: Floats) -> Floats:
     """Rounded to 30 bits, so that nodes in symmetric places tie exactly."""
     return ((values.view(np.int64) + (1 << 21)) >> 22 << 22).view(np.float64)
 
@@ -129,3 +145,27 @@ def _descend(
     for i in range(len(degrees)):
         heading[i] = flow[i] + next_energy / energy * heading[i]
     return left, next_energy
+
+
+@compiled
+def _send(visits: Floats, shares: Floats, leaving: float, ahead: Floats) -> None:
+    """Turn the visits ahead of each node into what it sends along a link, per visit at its end."""
+    for i in range(len(visits)):
+        attraction = (1 - leaving) * visits[i] + leaving * shares[i] * ahead[i]
+        ahead[i] = visits[i] / attraction * shares[i] if attraction > 0 else 0
+
+
+@compiled
+def _receive(
+    visits: Floats,
+    shares: Floats,
+    leaving: float,
+    sent: Floats,
+    arriving: Floats,
+    prior: Floats,
+    damping: float,
+) -> None:
+    for i in range(len(visits)):
+        staying = (1 - leaving) * sent[i] / shares[i] if shares[i] > 0 else 1
+        moved = visits[i] * (staying + leaving * arriving[i])
+        visits[i] = (1 - damping) * prior[i] + damping * moved

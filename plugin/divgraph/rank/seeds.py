@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from divgraph.core.arrays import Floats, Positions, ratio
-from divgraph.core.walks import DAMPING, distribution
-from divgraph.core.walks import _denoised as denoised
+from divgraph.core.walks import DAMPING, denoised, distribution
 from divgraph.jit import compiled
 from divgraph.rank.graph import Walkable
 from divgraph.store.adjacency import MAX_RELATIONSHIPS

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from divgraph.core.arrays import Floats
+from divgraph.core.budget import floors
 from divgraph.core.greedy import Greedy
-from divgraph.core.preparation import prepare
+from divgraph.core.preparation import Prepared
 from divgraph.core.ranking import Ranking
 from divgraph.core.selection import select
 from divgraph.core.similarity import Similarity
@@ -50,7 +51,9 @@ def pick(
 ) -> None:
     """Prepare r and S by `diversity` or, if `relevance` is named, take them as the paper does."""
     if relevance is None:
-        maximise(run, *prepare(run, diversity), w)
+        prepared = Prepared(run, diversity)
+        for i in run.picks(prepared.gains, prepared.refresh, floors(run, diversity)):
+            prepared.add(i)
     elif relevance == "given":
         maximise(run, run.relevance, run.graph, w)
     else:

@@ -18,8 +18,16 @@ class Similarity(ABC):
         """W x, as a new array."""
 
     @abstractmethod
-    def entries(self, position: int) -> tuple[Positions, Floats | float]:
+    def entries(self, position: int) -> tuple[Positions, Floats]:
         """One column of W: its rows and their values. The values of a repeated row add up."""
+
+    @abstractmethod
+    def unweighted(self) -> "Similarity":
+        """The pairs that count as linked, each with a weight of 1 or more."""
+
+    def times_at(self, positions: Positions, vector: Floats) -> Floats:
+        """W x at some positions, which are in order."""
+        return self.times(vector)[positions]
 
     @cached_property
     def diagonal(self) -> Floats:
@@ -43,10 +51,11 @@ class Similarity(ABC):
 
     def linked(self, candidates: int) -> int:
         """How many of the first `candidates` positions are linked to another of them."""
+        links = self.unweighted()
         if candidates == self.size:
-            return int(np.count_nonzero(self.degrees))
+            return int(np.count_nonzero(links.degrees))
         inside = (np.arange(self.size) < candidates).astype(np.float64)
-        return int(np.count_nonzero(self.times(inside)[:candidates]))
+        return int(np.count_nonzero(links.times(inside)[:candidates]))
 
     def outward(self, vector: Floats) -> Floats:
         """A x, where A holds each link in its own direction. Without directions, A = W."""
@@ -55,6 +64,9 @@ class Similarity(ABC):
     def inward(self, vector: Floats) -> Floats:
         """Aᵀ x."""
         return self.times(vector)
+
+    def check_symmetric(self) -> None:  # noqa: B027
+        """Only a caller's own matrix can fail this."""
 
     def graph(self) -> "Similarity":
         """This similarity for the methods that need it symmetric and free of negative values."""

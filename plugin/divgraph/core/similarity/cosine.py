@@ -9,6 +9,7 @@ from divgraph.core.arrays import Floats, Positions, finite, numbers, ratio
 from divgraph.core.similarity.base import Similarity
 from divgraph.core.similarity.links import Links
 from divgraph.errors import InputError
+from divgraph.jit import compiled
 
 NEAREST = 10
 MAX_GRAPH_VECTORS = 50_000
@@ -21,16 +22,12 @@ class Cosine(Similarity):
         vectors = numbers("embeddings", vectors, 2)
         with np.errstate(over="ignore", invalid="ignore"):
             squares = np.vecdot(vectors, vectors)
+        self.size, self.vectors, self.scales = len(vectors), vectors, np.empty(len(vectors))
         # One pass finds the lengths and any NaN. Only odd lengths need a closer look.
-        odd = ~((squares > 1e-20) & (squares < 1e20))
-        if odd.any() and vectors[odd].any():
+        if _invert(squares, self.scales) and vectors[self.scales == 0].any():
             vectors = finite("embeddings", vectors, 2)
-            largest = np.abs(vectors).max(axis=1, keepdims=True)
-            vectors = ratio(vectors, largest)
-            squares = np.vecdot(vectors, vectors)
-        self.size = len(vectors)
-        self.vectors = vectors
-        self.scales = ratio(1.0, np.sqrt(squares, dtype=np.float64))
+            self.vectors = ratio(vectors, np.abs(vectors).max(axis=1, keepdims=True))
+            _invert(np.vecdot(self.vectors, self.vectors), self.scales)
 
     def times(self, vector: Floats) -> Floats:
         along = self.vectors @ ((vector * self.scales) @ self.vectors)
@@ -49,12 +46,13 @@ class Cosine(Similarity):
     def diagonal(self) -> Floats:
         return np.sign(self.scales)
 
+    def unweighted(self) -> Similarity:
+        return self._nearest.unweighted()
+
     def mean_among(self, positions: list[int]) -> float:
         """The mean cosine over the pairs of two or more positions."""
-        scales = self.scales[positions]
-        total = scales @ self.vectors[positions]
         pairs = len(positions) * (len(positions) - 1)
-        return float(total @ total - np.count_nonzero(scales)) / pairs
+        return _sum_of_cosines(self.vectors, self.scales, np.array(positions)) / pairs
 
     def graph(self) -> Similarity:
         return self._nearest
@@ -79,3 +77,27 @@ class Cosine(Similarity):
         weights[weights < 1e-6] = 0  # Orthogonal, but for rounding.
         sources = np.repeat(np.arange(self.size), count)
         return Links.from_pairs(self.size, sources, targets.ravel(), weights.ravel())
+
+
+@compiled
+def _invert(squares: Floats, scales: Floats) -> bool:
+    """One over each length. Where that is unsafe it is 0; returns whether there is such a one."""
+    any_odd = False
+    for i in range(len(squares)):
+        is_safe = 1e-20 < squares[i] < 1e20
+        scales[i] = 1 / np.sqrt(np.float64(squares[i])) if is_safe else 0
+        any_odd |= not is_safe
+    return any_odd
+
+
+@compiled
+def _sum_of_cosines(vectors: Floats, scales: Floats, positions: Positions) -> float:
+    """Over all ordered pairs: the square of the unit vectors' sum, less their own squares."""
+    total, cosines = np.zeros(vectors.shape[1]), 0.0
+    for position in positions:
+        cosines -= scales[position] > 0
+        for axis in range(len(total)):
+            total[axis] += scales[position] * vectors[position, axis]
+    for value in total:
+        cosines += value * value
+    return cosines

@@ -3,20 +3,20 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Positions, tamed
+from divgraph.core.arrays import Floats, Positions, tamed_weights
 from divgraph.core.similarity.base import Similarity
 from divgraph.jit import compiled
 
 ENTRIES_PER_THREAD = 1_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Links(Similarity):
     """Compressed rows. Row i holds its outgoing links, then from `turns[i]` its incoming ones.
 
@@ -27,6 +27,7 @@ class Links(Similarity):
     size: int
     starts: Positions
     turns: Positions
+    ends: Positions
     others: Positions
     weights: Floats | None
 
@@ -35,64 +36,78 @@ class Links(Similarity):
         cls, size: int, sources: Positions, targets: Positions, weights: Floats | None = None
     ) -> Self:
         """From one entry per relationship. Self-loops and weights of zero are left out."""
-        sources, targets = (
-            np.ascontiguousarray(ends, np.int32).view(np.uint32) for ends in (sources, targets)
-        )
+        sources = np.ascontiguousarray(sources, np.int32).view(np.uint32)
+        targets = np.ascontiguousarray(targets, np.int32).view(np.uint32)
         if weights is not None:
-            weights = tamed(np.asarray(weights, np.float64))
+            weights = tamed_weights(np.asarray(weights, np.float64))
             if not weights.all():
                 sources, targets, weights = (a[weights != 0] for a in (sources, targets, weights))
         bounds = np.zeros(2 * size + 1, np.uint32)
         _count(sources, targets, bounds[1:])
         np.add.accumulate(bounds, out=bounds)
-        starts, turns = bounds[::2].copy(), bounds[1::2].copy()
+        starts = bounds[:-1:2].copy()
+        # Each row's two cursors come to rest where its two parts end.
+        turns, ends = starts.copy(), bounds[1::2].copy()
         others = np.empty(bounds[-1], np.uint32)
         placed = None if weights is None else np.empty(bounds[-1])
         _in_parallel(
             len(others) // ENTRIES_PER_THREAD,
             _place,
             [
-                (sources, targets, weights, starts[:-1].copy(), others, placed),
-                (targets, sources, weights, turns.copy(), others, placed),
+                (sources, targets, weights, turns, others, placed),
+                (targets, sources, weights, ends, others, placed),
             ],
         )
-        return cls(size, starts, turns, others, placed)
+        return cls(size, starts, turns, ends, others, placed)
 
     def times(self, vector: Floats) -> Floats:
-        return self._sum_rows(self.starts[:-1], self.starts[1:], vector)
+        return self._sum_rows(self.starts, self.ends, vector)
+
+    def times_at(self, positions: Positions, vector: Floats) -> Floats:
+        if len(positions) == self.size:
+            return self.times(vector)
+        return self._sum_rows(self.starts[positions], self.ends[positions], vector)
 
     def outward(self, vector: Floats) -> Floats:
-        return self._sum_rows(self.starts[:-1], self.turns, vector)
+        return self._sum_rows(self.starts, self.turns, vector)
 
     def inward(self, vector: Floats) -> Floats:
-        return self._sum_rows(self.turns, self.starts[1:], vector)
+        return self._sum_rows(self.turns, self.ends, vector)
 
-    def entries(self, position: int) -> tuple[Positions, Floats | float]:
-        row = slice(self.starts[position], self.starts[position + 1])
-        return self.others[row].astype(np.intp), 1.0 if self.weights is None else self.weights[row]
+    def entries(self, position: int) -> tuple[Positions, Floats]:
+        row = slice(self.starts.item(position), self.ends.item(position))
+        rows = self.others[row]
+        return rows, self._ones[: len(rows)] if self.weights is None else self.weights[row]
+
+    def neighbours(self, position: int) -> Positions:
+        return self.others[self.starts.item(position) : self.ends.item(position)]
+
+    def unweighted(self) -> Self:
+        return self if self.weights is None else replace(self, weights=None)
 
     @cached_property
     def degrees(self) -> Floats:
         if self.weights is None:
-            return (self.starts[1:] - self.starts[:-1]).astype(np.float64)
+            return (self.ends - self.starts).astype(np.float64)
         return super().degrees
 
     @cached_property
-    def _shares(self) -> list[slice]:
-        """Runs of rows with about the same number of entries, for a thread each."""
-        count = min(len(self.others) // ENTRIES_PER_THREAD, 16)
-        if count < 2:
-            return [slice(None)]
-        cuts = np.searchsorted(self.starts, np.linspace(0, len(self.others), count + 1)[1:-1])
-        return list(map(slice, [0, *cuts], [*cuts, self.size]))
+    def _ones(self) -> Floats:
+        return np.ones(int(self.degrees.max()))
 
     def _sum_rows(self, starts: Positions, ends: Positions, vector: Floats) -> Floats:
-        sums = np.empty(self.size)
+        sums = np.empty(len(starts))
+        threads = len(self.others) // ENTRIES_PER_THREAD
+        if threads < 2:
+            _sum_rows(starts, ends, self.others, self.weights, vector, sums)
+            return sums
+        # More runs of rows than threads, as the hubs may all lie in one.
+        length = len(sums) // 32 + 1
+        runs = (slice(first, first + length) for first in range(0, len(sums), length))
         jobs = [
-            (starts[rows], ends[rows], self.others, self.weights, vector, sums[rows])
-            for rows in self._shares
+            (starts[run], ends[run], self.others, self.weights, vector, sums[run]) for run in runs
         ]
-        _in_parallel(len(jobs), _sum_rows, jobs)
+        _in_parallel(threads, _sum_rows, jobs)
         return sums
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Positions, bad_value, finite, tamed
+from divgraph.core.arrays import Floats, Positions, bad_value, finite, tamed_weights
 from divgraph.core.similarity.base import Similarity
 from divgraph.core.similarity.links import Links
 from divgraph.errors import InputError
@@ -45,38 +45,39 @@ class Matrix(Similarity):
     def entries(self, position: int) -> tuple[Positions, Floats]:
         matrix = self._matrix
         if isinstance(matrix, np.ndarray):
-            rows = np.flatnonzero(matrix[:, position])
+            rows = np.flatnonzero(matrix[:, position]).astype(np.uint32)
             return rows, matrix[rows, position]
         column = slice(matrix.indptr[position], matrix.indptr[position + 1])
-        return matrix.indices[column].astype(np.intp), matrix.data[column]
+        return matrix.indices[column].astype(np.uint32), matrix.data[column]
 
-    def linked(self, candidates: int) -> int:
-        return int(np.count_nonzero((self._matrix != 0).sum(axis=1)))
+    def unweighted(self) -> Similarity:
+        return Matrix((self._matrix != 0).astype(np.float32))
+
+    def check_symmetric(self) -> None:
+        matrix = self._matrix
+        gaps = matrix - matrix.T
+        if gaps.max() > 1e-6 * max(matrix.max(), -matrix.min(), self.diagonal.max()):
+            i, j = divmod(int(gaps.argmax()), self.size)
+            raise InputError(
+                f"This method needs a symmetric similarity, but position {i}, {j} holds "
+                f"{matrix[i, j]:g} and position {j}, {i} holds {matrix[j, i]:g}. Pass S + S.T."
+            )
 
     def graph(self) -> Similarity:
         return self._checked
 
     @cached_property
     def _checked(self) -> Similarity:
-        matrix = self._matrix
-        if self.size == 0:
-            return self
-        _refuse_negative(matrix)
+        _refuse_negative(self._matrix)
         if self.diagonal.min() < 0:
             position = int(self.diagonal.argmin())
             raise _negative(position, position, self.diagonal[position])
-        gaps = matrix - matrix.T
-        if gaps.max() > 1e-6 * matrix.max():
-            i, j = divmod(int(gaps.argmax()), self.size)
-            raise InputError(
-                f"This method needs a symmetric similarity, but position {i}, {j} holds "
-                f"{matrix[i, j]:g} and position {j}, {i} holds {matrix[j, i]:g}. Pass S + S.T."
-            )
+        self.check_symmetric()
         return self
 
 
 def _checked_dense(matrix: Any) -> Floats:
-    return tamed(finite("similarity", matrix, 2).copy())
+    return tamed_weights(finite("similarity", matrix, 2).copy())
 
 
 def _checked_sparse(given: Any) -> Any:
@@ -90,7 +91,7 @@ def _checked_sparse(given: Any) -> Any:
         entries, at = matrix.tocoo(), np.isfinite(matrix.data).argmin()
         place = (entries.row[at], entries.col[at])
         raise bad_value("similarity", place, float(entries.data[at]), "finite")
-    matrix.data = tamed(matrix.data)
+    matrix.data = tamed_weights(matrix.data)
     return matrix
 
 

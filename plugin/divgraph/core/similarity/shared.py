@@ -1,6 +1,7 @@
 """Similarity from shared neighbours: W = B Bᵀ without its diagonal, never formed."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -46,13 +47,27 @@ class SharedNeighbours(Similarity):
         _sum_others(self.circle_starts, self.members, self.weights, vector, sums)
         return sums
 
+    def times_at(self, positions: Positions, vector: Floats) -> Floats:
+        if self._entry_counts[positions].sum() > len(self.members):
+            return self.times(vector)[positions]
+        columns = map(self.entries, positions.tolist())
+        return np.array([(values * vector[rows]).sum() for rows, values in columns])
+
     def entries(self, position: int) -> tuple[Positions, Floats]:
         circles = self.circles[self.member_starts[position] : self.member_starts[position + 1]]
         return _list_others(self.circle_starts, self.members, self.weights, circles, position)
 
+    def unweighted(self) -> Self:
+        return self if (self.weights == 1).all() else replace(self, weights=self.weights**0)
+
     def discounted(self) -> Self:
         """Each neighbour gives a member one unit of weight, split among the other members."""
         return replace(self, weights=1 / (np.diff(self.circle_starts) - 1))
+
+    @cached_property
+    def _entry_counts(self) -> Floats:
+        """What listing each column costs: its entries, and a fixed amount for the call."""
+        return self.unweighted().degrees + 2_000
 
 
 def _starts(sizes: Positions) -> Positions:
@@ -82,7 +97,7 @@ def _list_others(
     count = 0
     for circle in circles:
         count += starts[circle + 1] - starts[circle] - 1
-    rows, values = np.empty(count, np.intp), np.empty(count)
+    rows, values = np.empty(count, np.uint32), np.empty(count)
     count = 0
     for circle in circles:
         for entry in range(starts[circle], starts[circle + 1]):

@@ -33,7 +33,7 @@ class TopicCloseness(Similarity):
         used, topics = np.unique(pairs & 0xFFFFFFFF, return_inverse=True)
         cost = np.asarray(cost, np.float64)
         step = cost.min(where=cost > 0, initial=np.finfo(float).max)
-        closeness = 0.5 ** (cost[np.ix_(used, used)] / step)
+        closeness = 0.5 ** np.minimum(cost[np.ix_(used, used)] / step, 100)
         return cls(
             size,
             members,
@@ -53,7 +53,7 @@ class TopicCloseness(Similarity):
         own = slice(*np.searchsorted(self.members, [position, position + 1]))
         column = self._by_member(self.shares[own] @ self.closeness[self.topics[own]])
         column[position] = 0
-        rows = np.flatnonzero(column)
+        rows = np.flatnonzero(column).astype(np.uint32)
         return rows, column[rows]
 
     @cached_property
@@ -72,8 +72,8 @@ class TopicCloseness(Similarity):
     def neighbours(self, position: int) -> Positions:
         return self.sharing.neighbours(position)
 
-    def linked(self, candidates: int) -> int:
-        return self.sharing.linked(candidates)
+    def unweighted(self) -> Similarity:
+        return self.sharing
 
     def _by_member(self, by_topic: Floats) -> Floats:
         sums = np.bincount(self.members, self.shares * by_topic[self.topics], self.size)

@@ -1,0 +1,107 @@
+"""The greedy mode of a determinantal point process (Chen, Zhang and Zhou, 2018).
+
+The kernel is L = diag(q) K diag(q), with K the similarity scaled to a diagonal of ones and
+q = exp((1 − d) z) for the scores' z-scores. A gain is what a pick adds to log det L: its log q²,
+plus the log of the share of it that the earlier picks leave unexplained.
+"""
+
+import numpy as np
+
+from divgraph.core.arrays import Floats, Mask, Positions, ratio, tamed
+from divgraph.core.greedy import Greedy
+from divgraph.core.leaders import MARGIN, front_runner
+from divgraph.core.similarity import Cosine
+from divgraph.jit import compiled
+
+EXPLAINED = 1e-5  # A smaller share is rounding noise. Such candidates go by their scores.
+
+
+def pick(run: Greedy, *, diversity: float = 0.5) -> None:
+    scores = tamed(run.scores)
+    centred = scores - scores[: run.problem.candidates].mean()
+    own = centred[: run.problem.candidates]
+    merit = centred * (2 * (1 - diversity) / (np.sqrt(own @ own / len(own)) or 1))
+    run.similarity.check_symmetric()
+    if diversity == 0:
+        run.take(merit)
+    elif isinstance(run.similarity, Cosine):
+        _pick_vectors(run, run.similarity, merit)
+    else:
+        _pick_by_cholesky(run, merit)
+
+
+def _pick_by_cholesky(run: Greedy, merit: Floats) -> None:
+    """Links have no diagonal. Their degrees stand in for it, which makes K a true kernel."""
+    run.limit_work(run.size * (1 + run.wanted // 100))
+    similarity = run.similarity
+    is_kernel = similarity.diagonal.any() and similarity.diagonal.min() >= 0
+    scales = ratio(1.0, np.sqrt(similarity.diagonal if is_kernel else run.graph.degrees))
+    gains, unexplained = merit.copy(), np.ones(run.size)
+    factors = np.zeros((run.wanted + len(run.seen), run.size))
+    for count, position in enumerate(run.picks(gains)):
+        if unexplained[position] > EXPLAINED:
+            column = similarity.column(position) * scales[position] * scales
+            column -= factors[:count, position] @ factors[:count]
+            most = np.sqrt(unexplained)  # Only a matrix that is no kernel goes past this.
+            factors[count] = np.clip(column / most[position], -most, most)
+            unexplained = np.maximum(unexplained - factors[count] ** 2, EXPLAINED)
+            gains[:] = merit + np.log(unexplained)
+
+
+def _pick_vectors(run: Greedy, cosine: Cosine, merit: Floats) -> None:
+    """The picks span an orthonormal basis, which a vector meets only while it could come next."""
+    vectors, scales = cosine.vectors, cosine.scales
+    gains, unexplained, met = merit.copy(), np.ones(run.size), np.zeros(run.size, np.intp)
+    dimensions = vectors.shape[1]
+    basis = np.empty((min(run.wanted + len(run.seen), dimensions), dimensions), vectors.dtype)
+    state, count = (vectors, scales, merit, gains, unexplained, met, run.is_open, basis), 0
+
+    def refresh(positions: Positions) -> None:
+        _catch_up(*state, count, positions)
+
+    for position in run.picks(gains, refresh):
+        if count < len(basis):
+            count += _extend(basis, count, vectors[position], scales[position])
+
+
+@compiled
+def _extend(basis: Floats, count: int, vector: Floats, scale: float) -> bool:
+    """Gram-Schmidt: put the vector's new direction, if it has one, in row `count`."""
+    rest = basis[count]
+    for axis in range(len(rest)):
+        rest[axis] = vector[axis] * scale
+    for row in range(count):
+        along = np.dot(basis[row], rest)
+        for axis in range(len(rest)):
+            rest[axis] -= along * basis[row, axis]
+    square = np.dot(rest, rest)
+    if square <= EXPLAINED:
+        return False
+    for axis in range(len(rest)):
+        rest[axis] /= np.sqrt(square)
+    return True
+
+
+@compiled
+def _catch_up(
+    vectors: Floats,
+    scales: Floats,
+    merit: Floats,
+    gains: Floats,
+    unexplained: Floats,
+    met: Positions,
+    is_open: Mask,
+    basis: Floats,
+    count: int,
+    positions: Positions,
+) -> None:
+    to_beat, first = -np.inf, front_runner(positions, gains, is_open)
+    for at in range(-1 if first >= 0 else 0, len(positions)):
+        i = positions[at] if at >= 0 else first
+        while gains[i] >= to_beat and is_open[i] and met[i] < count:
+            along = np.dot(vectors[i], basis[met[i]]) * scales[i]
+            unexplained[i] = max(unexplained[i] - along * along, EXPLAINED)
+            gains[i] = merit[i] + np.log(unexplained[i])
+            met[i] += 1
+        if gains[i] - MARGIN > to_beat and is_open[i]:
+            to_beat = gains[i] - MARGIN

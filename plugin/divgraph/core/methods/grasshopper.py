@@ -1,0 +1,29 @@
+"""GRASSHOPPER (Zhu, Goldberg, Van Gael and Andrzejewski, 2007): picks absorb the walk.
+
+With H = λP + (1 − λ) 1pᵀ, the first pick has the highest PageRank. From then on, with Q = H
+restricted to the unpicked, it is the largest entry of (I − Q)⁻ᵀ 1: the most visited.
+"""
+
+import numpy as np
+
+from divgraph.core.arrays import Floats, Mask
+from divgraph.core.greedy import Greedy
+from divgraph.core.walks import DAMPING, Walk
+
+
+def pick(run: Greedy, *, direction: str = "both") -> None:
+    walk, prior = Walk(run.graph, direction), run.prior
+    restarting = np.where(walk.degrees > 0, 1 - DAMPING, 1.0)
+
+    def visits(picked: Mask) -> Floats:
+        # Q is sparse but for its restarts, which the Sherman-Morrison formula adds afterwards.
+        after_restart = walk.visits(prior, DAMPING, picked)
+        absorbed = (prior + DAMPING * walk.push(after_restart))[picked].sum()
+        if absorbed < 1e-200:  # No pick is in reach, so the walk goes on for ever: PageRank.
+            return after_restart / after_restart.sum()
+        before_restart = walk.visits(np.ones(run.size), DAMPING, picked)
+        restarts = (restarting * before_restart).sum() / absorbed
+        total: Floats = before_restart + restarts * after_restart
+        return total
+
+    run.take_each(visits)
