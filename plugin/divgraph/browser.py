@@ -1,9 +1,13 @@
 """Links that open Neo4j Browser on a stored ranking."""
 
 import json
+import re
 from urllib.parse import quote, urlencode, urlsplit
 
 from divgraph.connection import Connection
+
+# Browser decodes a link before it splits it at & and #, and its editor trips over the others.
+_UNSAFE = re.compile("[&#;\x7f-\x9f\u2028\u2029]")
 
 
 def ranking_link(connection: Connection, name: str) -> str:
@@ -34,4 +38,5 @@ def _usual_browser(connection: Connection) -> str:
 
 def _literal(text: str) -> str:
     # Cypher reads a JSON string as JSON does.
-    return json.dumps(text, ensure_ascii=False)
+    quoted = json.dumps(text, ensure_ascii=False)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04X}", quoted)
