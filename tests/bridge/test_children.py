@@ -125,7 +125,7 @@ def test_a_child_killed_at_work(bench, pool):
 
 def test_long_work_is_no_hang_but_a_standstill_is(bench, pool):
     call, child = bench.start_long_call(pool)
-    time.sleep(3)
+    time.sleep(4.5)
     assert not call.done()
     child.suspend()
     assert_only_that_call_fails(bench, call, child, "hung")

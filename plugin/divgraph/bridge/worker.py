@@ -10,7 +10,7 @@ from typing import Any
 
 from divgraph.bridge.pipe import Pipe
 from divgraph.errors import DivGraphError, InputError
-from divgraph.store.runner import Parameters, Plan, Row, Runner, T
+from divgraph.store.runner import Index, Parameters, Plan, Row, Runner, T
 from divgraph.store.schema import schema_statements
 
 # `divgraph.AREA.VERB` is the function VERB in the area's module.
@@ -68,9 +68,9 @@ class CallersTransaction(Runner):
         columns, reads_only = self._ask("explain", statement, parameters)
         return Plan(tuple(columns), reads_only)
 
-    def node_indexes(self, kind: str) -> list[Row]:
-        [indexes] = self._ask("indexes")
-        return [index for index_kind, *index in indexes if index_kind == kind]
+    def indexes(self) -> list[Index]:
+        [rows] = self._ask("indexes")
+        return [Index(*row) for row in rows]
 
     def _batches(self, cursor: int, rows: list[Row]) -> Iterator[Row]:
         yield from rows

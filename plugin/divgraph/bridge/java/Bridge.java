@@ -22,11 +22,12 @@ public abstract class Bridge {
     protected <R extends Record> Stream<R> call(Class<R> row, String name, Object... arguments) {
         // All rows are taken at once, so that a slow reader does not keep a worker.
         List<?> rows = POOL.use(guard, worker -> new Call(this, worker).run(name, arguments));
-        return rows.stream().map(values -> record(row, (Map<?, ?>) values));
+        RecordComponent[] columns = row.getRecordComponents();
+        return rows.stream().map(values -> record(row, columns, (Map<?, ?>) values));
     }
 
-    private static <R> R record(Class<R> row, Map<?, ?> values) {
-        Object[] fields = Arrays.stream(COLUMNS.get(row)).map(c -> field(c, values)).toArray();
+    private static <R> R record(Class<R> row, RecordComponent[] columns, Map<?, ?> values) {
+        Object[] fields = Arrays.stream(columns).map(column -> field(column, values)).toArray();
         try {
             return row.cast(row.getConstructors()[0].newInstance(fields));
         } catch (ReflectiveOperationException error) {
@@ -39,11 +40,4 @@ public abstract class Bridge {
         boolean widens = column.getType() == Double.class && value instanceof Long;
         return widens ? (Object) ((Long) value).doubleValue() : value;
     }
-
-    private static final ClassValue<RecordComponent[]> COLUMNS = new ClassValue<>() {
-        @Override
-        protected RecordComponent[] computeValue(Class<?> row) {
-            return row.getRecordComponents();
-        }
-    };
 }

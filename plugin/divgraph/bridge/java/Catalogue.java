@@ -22,7 +22,7 @@ final class Catalogue {
         return labels;
     }
 
-    /** The type, name, properties and vector dimensions of each index on nodes. */
+    /** The name, type, properties and vector length of each index on nodes. */
     static List<List<Object>> nodeIndexes(Transaction transaction) {
         var rows = new ArrayList<List<Object>>();
         for (var index : transaction.schema().getIndexes()) {
@@ -30,13 +30,13 @@ final class Catalogue {
             if (index.isNodeIndex() && type != IndexType.LOOKUP) {
                 var properties = new ArrayList<String>();
                 index.getPropertyKeys().forEach(properties::add);
-                rows.add(Arrays.asList(type.name(), index.getName(), properties, dimensions(index)));
+                rows.add(Arrays.asList(index.getName(), type.name(), properties, length(index)));
             }
         }
         return rows;
     }
 
-    private static Object dimensions(IndexDefinition index) {
+    private static Object length(IndexDefinition index) {
         return index.getIndexType() == IndexType.VECTOR
                 ? index.getIndexConfiguration().get(IndexSetting.vector_Dimensions())
                 : null;

@@ -9,13 +9,13 @@ import java.util.Properties;
 /** What the installer wrote into the jar. A system property divgraph.NAME takes precedence. */
 final class Settings {
     private static final Properties INSTALLED = installed();
+    private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
 
     static final String BUILD = INSTALLED.getProperty("build");
     static final String PYTHON = get("python", null);
     static final String CACHE = get("cache", null);
-    static final int WORKERS =
-            positive("workers", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors())));
-    static final int HANG_SECONDS = positive("hangSeconds", 30);
+    static final int WORKERS = positive("workers", Math.max(2, Math.min(8, PROCESSORS)));
+    static final int HANG_SECONDS = positive("hangSeconds", 15);
 
     private static String get(String name, String otherwise) {
         return System.getProperty("divgraph." + name, INSTALLED.getProperty(name, otherwise));

@@ -130,10 +130,10 @@ final class Worker {
         }
     }
 
-    /** Long work is welcome: a hang is a turn in which under 1% of a processor is used. */
+    /** Long work is welcome: a hang is a stretch in which under 1% of a processor is used. */
     private void checkForHang() {
         long elapsed = System.nanoTime() - lastProgress;
-        if (elapsed < Settings.HANG_SECONDS * SECOND / 2) {
+        if (elapsed < Settings.HANG_SECONDS * SECOND) {
             return;
         }
         long cpu = family()
@@ -157,6 +157,8 @@ final class Worker {
 
     void kill() {
         killed = true;
-        family().forEach(ProcessHandle::destroyForcibly);
+        if (process.isAlive()) {
+            family().forEach(ProcessHandle::destroyForcibly);
+        }
     }
 }
