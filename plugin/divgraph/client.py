@@ -4,8 +4,11 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+import pandas as pd
 from neo4j import Driver
 
+from divgraph.compare.operation import compare
+from divgraph.compare.options import CompareOptions
 from divgraph.connection import Connection
 from divgraph.core.ranking import Ranking
 from divgraph.options import NAME, NAMES, takes
@@ -33,6 +36,11 @@ class Operations:
     def rank(self, **options: Any) -> Ranking:
         """A list that is relevant and stands for all the candidates. See docs/ranking.md."""
         return rank(self._database, RankOptions.of(options))
+
+    @takes(CompareOptions)
+    def compare(self, **options: Any) -> pd.DataFrame:
+        """The methods side by side on one query, a row for each. See docs/compare.md."""
+        return compare(self._database, CompareOptions.of(options))
 
     def rank_many(
         self,

@@ -8,7 +8,7 @@ from typing import Any
 from divgraph.errors import InputError
 from divgraph.options import is_number
 from divgraph.store.names import quoted, require
-from divgraph.store.runner import Runner
+from divgraph.store.runner import NodeRef, Runner
 from divgraph.store.values import collected
 
 Details = dict[int, tuple[str, dict[str, Any]]]
@@ -37,6 +37,9 @@ def resolve(
     runner: Runner, option: str, references: Sequence[Any], label: str | None, key: str | None
 ) -> list[int]:
     """The id of each node, in order. Ids hold only while the transaction is open."""
+    known = [each.id for each in references if type(each) is NodeRef and each.id is not None]
+    if len(known) == len(references):
+        return known
     named = [element_id_of(option, each, key is not None) for each in references]
     element_ids = [each for each in named if each is not None]
     by_element_id = _by_element_id(runner, option, element_ids) if element_ids else []

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -16,6 +16,7 @@ class NodeRef:
     """A node without its properties, as it passes through a procedure."""
 
     element_id: str
+    id: int | None = field(default=None, compare=False)  # In the caller's transaction, if known.
 
 
 class Plan(NamedTuple):
