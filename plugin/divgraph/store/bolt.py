@@ -1,20 +1,32 @@
 """The runner and the database of a Neo4j driver."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from threading import Thread
+from typing import Any
 
 from neo4j import (
     READ_ACCESS,
+    WRITE_ACCESS,
+    AsyncDriver,
     Driver,
     ManagedTransaction,
     NotificationMinimumSeverity,
+    ResultSummary,
     Session,
-    Transaction,
 )
-from neo4j.exceptions import ClientError, DriverError, Neo4jError
+from neo4j.exceptions import (
+    ClientError,
+    DriverError,
+    IncompleteCommit,
+    Neo4jError,
+    ServiceUnavailable,
+    SessionExpired,
+)
 
 from divgraph.errors import DivGraphError, InputError
 from divgraph.store.runner import Item, Parameters, Plan, Row, Runner, T
@@ -25,7 +37,7 @@ ATTEMPTS = 5
 
 
 @contextmanager
-def clear_errors() -> Iterator[None]:
+def clear_errors(server: str = "Neo4j") -> Iterator[None]:
     """Turn the driver's errors into divgraph's, each with one message that names the cause."""
     try:
         yield
@@ -34,26 +46,83 @@ def clear_errors() -> Iterator[None]:
         if code.startswith("Neo.ClientError.Statement."):
             raise InputError(f"Neo4j refused the query: {error.message}") from error
         if code == "Neo.ClientError.Security.Unauthorized":
-            raise DivGraphError("Neo4j refused the user name or the password.") from error
-        raise DivGraphError(f"Neo4j reports: {error.message}") from error
+            raise DivGraphError(f"{server} refused the user name or the password.") from error
+        raise DivGraphError(f"{server} reports: {error.message}") from error
+    except IncompleteCommit as error:
+        raise DivGraphError(
+            f"The connection to {server} broke during a commit, which took place whole or not "
+            "at all. It is safe to run the same again."
+        ) from error
+    except (ServiceUnavailable, SessionExpired) as error:
+        raise DivGraphError(f"Cannot reach {server}: {_first_line(error)}") from error
     except DriverError as error:
-        cause = str(error).splitlines()[0]
-        raise DivGraphError(f"Cannot reach Neo4j: {cause}") from error
+        raise DivGraphError(f"The Neo4j driver reports: {_first_line(error)}") from error
 
 
-class BoltRunner(Runner):
-    def __init__(
-        self, transaction: ManagedTransaction | Transaction, session: Callable[[], Session]
-    ) -> None:
-        self._transaction = transaction
-        self._session = session
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0].rstrip(":")
 
-    def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
-        return iter(self._transaction.run(statement, dict(parameters)))
+
+def session_config(driver: Driver | AsyncDriver, name: str | None) -> dict[str, Any]:
+    return {
+        "database": name,
+        # In a cluster, reads then see what the driver's own queries wrote before.
+        "bookmark_manager": driver.execute_query_bookmark_manager,
+        "notifications_min_severity": NotificationMinimumSeverity.OFF,
+    }
+
+
+class DriverDatabase(ABC):
+    """What the blocking and the async driver have in common."""
+
+    _has_schema = False
+
+    @abstractmethod
+    def execute(self, access_mode: str, work: Callable[[Runner], T]) -> T:
+        """Run the work in one of the driver's managed transactions."""
+
+    def read(self, work: Callable[[Runner], T]) -> T:
+        return self.transact(READ_ACCESS, work)
+
+    def write(self, work: Callable[[Runner], T]) -> T:
+        if not self._has_schema:
+            self.transact(WRITE_ACCESS, _create_missing_constraints)
+            self._has_schema = True
+        return self.transact(WRITE_ACCESS, work)
+
+    def transact(self, access_mode: str, work: Callable[[Runner], T]) -> T:
+        """Run the work, and again if another client deletes a node or relationship under it."""
+        with clear_errors():
+            for _ in range(ATTEMPTS - 1):
+                try:
+                    return self.execute(access_mode, work)
+                except ClientError as error:
+                    if error.code != "Neo.ClientError.Statement.EntityNotFound":
+                        raise
+            return self.execute(access_mode, work)
+
+
+def _create_missing_constraints(runner: Runner) -> None:
+    # Looking first lets a user who may write, but not change the schema, store rankings.
+    present = {name for (name,) in runner.run("SHOW CONSTRAINTS YIELD name")}
+    for statement in schema_statements():
+        if present.isdisjoint(statement.split()):
+            runner.run(statement)
+
+
+class DriverRunner(Runner):
+    """A runner that reads side by side, on further connections of its driver."""
+
+    def __init__(self, database: DriverDatabase) -> None:
+        self._database = database
+
+    @abstractmethod
+    def summarise(self, statement: str, parameters: Parameters) -> tuple[Row, ResultSummary]:
+        """The statement's columns and its summary."""
 
     def explain(self, statement: str, parameters: Parameters) -> Plan:
-        result = self._transaction.run(f"EXPLAIN {statement}", dict(parameters))
-        return Plan(tuple(result.keys()), result.consume().query_type == "r")
+        columns, summary = self.summarise(f"EXPLAIN {statement}", parameters)
+        return Plan(tuple(columns), summary.query_type == "r")
 
     def map(self, read: Callable[[Runner, Item], T], items: Sequence[Item]) -> list[T]:
         # Node ids hold in the side transactions: Neo4j reuses none while this one is open.
@@ -72,15 +141,11 @@ class BoltRunner(Runner):
 
         def read_on_the_side() -> None:
             # A reader that gets no connection has taken no item, so nobody waits for it.
-            with (
-                suppress(DriverError, Neo4jError),
-                self._session() as session,
-                session.begin_transaction() as transaction,
-            ):
-                drain(BoltRunner(transaction, self._session))
+            with suppress(Exception):
+                self._database.execute(READ_ACCESS, drain)
 
         for _ in range(min(SIDE_READERS, len(items) - 1)):
-            Thread(target=read_on_the_side, daemon=True).start()
+            Thread(target=copy_context().run, args=[read_on_the_side], daemon=True).start()
         try:
             drain(self)
         finally:
@@ -88,49 +153,30 @@ class BoltRunner(Runner):
         return [result.result() for result in results]
 
 
-class BoltDatabase:
+class BoltRunner(DriverRunner):
+    def __init__(self, database: DriverDatabase, transaction: ManagedTransaction) -> None:
+        super().__init__(database)
+        self._transaction = transaction
+
+    def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
+        return iter(self._transaction.run(statement, dict(parameters)))
+
+    def summarise(self, statement: str, parameters: Parameters) -> tuple[Row, ResultSummary]:
+        result = self._transaction.run(statement, dict(parameters))
+        return result.keys(), result.consume()
+
+
+class BoltDatabase(DriverDatabase):
     def __init__(self, driver: Driver, name: str | None = None) -> None:
+        if isinstance(driver, AsyncDriver):
+            raise InputError("This is an async driver: give it to divgraph.AsyncDivGraph.")
         self.driver = driver
         self.name = name
-        self._has_schema = False
 
-    def read(self, work: Callable[[Runner], T]) -> T:
-        with clear_errors(), self.session() as session:
-            return self._attempt(session.execute_read, work)
+    def session(self) -> Session:
+        return self.driver.session(**session_config(self.driver, self.name))
 
-    def write(self, work: Callable[[Runner], T]) -> T:
-        with clear_errors(), self.session() as session:
-            if not self._has_schema:
-                for statement in schema_statements():
-                    session.execute_write(_consume, statement)
-                self._has_schema = True
-            return self._attempt(session.execute_write, work)
-
-    def session(self, access_mode: str = "WRITE") -> Session:
-        return self.driver.session(
-            database=self.name,
-            default_access_mode=access_mode,
-            # In a cluster, reads then see what the driver's own queries wrote before.
-            bookmark_manager=self.driver.execute_query_bookmark_manager,
-            notifications_min_severity=NotificationMinimumSeverity.OFF,
-        )
-
-    def _attempt(
-        self, execute: Callable[[Callable[[ManagedTransaction], T]], T], work: Callable[[Runner], T]
-    ) -> T:
-        """Run the work, and again if another client deletes a node or relationship under it."""
-
-        def in_transaction(transaction: ManagedTransaction) -> T:
-            return work(BoltRunner(transaction, lambda: self.session(READ_ACCESS)))
-
-        for _ in range(ATTEMPTS - 1):
-            try:
-                return execute(in_transaction)
-            except ClientError as error:
-                if error.code != "Neo.ClientError.Statement.EntityNotFound":
-                    raise
-        return execute(in_transaction)
-
-
-def _consume(transaction: ManagedTransaction, statement: str) -> None:
-    transaction.run(statement).consume()
+    def execute(self, access_mode: str, work: Callable[[Runner], T]) -> T:
+        with self.session() as session:
+            managed = session.execute_read if access_mode == READ_ACCESS else session.execute_write
+            return managed(lambda transaction: work(BoltRunner(self, transaction)))
