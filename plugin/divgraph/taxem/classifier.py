@@ -83,8 +83,12 @@ class Taxem(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Matrix, y: Any, sample_weight: Any = None) -> Self:
         for name, kind in _KINDS.items():
             kind.check(name, getattr(self, name))
+        if self.solver != "lbfgs" and self.variant != "margin":
+            raise InputError(f"The variant {self.variant!r} would ignore solver.")
         with _as_input_errors():
             X, y = validate_data(self, X, y, **_FEATURES)
+            if (missing := pd.isna(y)).any():
+                raise InputError(f"The label at position {missing.argmax()} is missing.")
             check_classification_targets(y)
             weights = _checked_weights(sample_weight, len(y))
         if not (counted := weights > 0).all():

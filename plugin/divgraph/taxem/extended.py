@@ -14,7 +14,7 @@ from divgraph.taxem.projection import (
     scaled_prototypes,
     softmax,
 )
-from divgraph.taxem.scorers import Scorers, branches_of, dense_scorers, sparse_scorers
+from divgraph.taxem.scorers import branches_of, scorers
 
 FOLDS = 3
 CONSTANT = 0.3  # The feature that stands for the intercept, beside rows of length 1.
@@ -28,15 +28,14 @@ def fit_extended(examples: Examples, cost: Floats, min_accuracy: float) -> Proje
     unit = cost.mean() or 1.0
     branches = branches_of(cost / unit)
     examples, scaling, offset = _standardised(examples.merged())
-    scorers = _scorers_for(examples)
 
-    scores, held_out = _cross_fitted(examples, scorers, branches)
+    scores, held_out = _cross_fitted(examples, branches)
     mix = _best_mix(scores, held_out, scaled_prototypes(cost / unit))
     sharpness, surcharge = _best_decision(scores, mix, held_out, cost / unit, min_accuracy)
 
-    shape = examples.features.shape[1]
-    weights = np.zeros((shape, examples.topic_count), np.float32)
-    of_branches = np.zeros((shape, branches.shape[1]), np.float32)
+    width = examples.features.shape[1]
+    weights = np.zeros((width, examples.topic_count), np.float32)
+    of_branches = np.zeros((width, branches.shape[1]), np.float32)
     for share, scorer in zip(sharpness * mix, scorers(examples, branches), strict=True):
         total = of_branches if scorer.of_branches else weights
         total += share * scorer.weights
@@ -49,12 +48,8 @@ def fit_flat(examples: Examples) -> Projection:
     """The classifier that the mix starts from, which knows nothing of the taxonomy."""
     examples, scaling, offset = _standardised(examples.merged())
     identity = np.eye(examples.topic_count, dtype=np.float32)
-    weights = next(_scorers_for(examples)(examples, identity[:, :0])).weights
+    weights = next(scorers(examples, identity[:, :0])).weights
     return Projection(scaling @ weights, offset @ weights, identity)
-
-
-def _scorers_for(examples: Examples) -> Scorers:
-    return sparse_scorers if sparse.issparse(examples.features) else dense_scorers
 
 
 def _standardised(examples: Examples) -> tuple[Examples, Matrix, Floats]:
@@ -71,7 +66,9 @@ def _standardised(examples: Examples) -> tuple[Examples, Matrix, Floats]:
         features = features[:, used]
         centre = np.einsum("i,ij->j", shares, features)
         features -= centre.astype(features.dtype)
-        scale = 1 / np.sqrt(np.einsum("i,ij,ij->j", shares, features, features) * len(used))
+        variances = np.einsum("i,ij,ij->j", shares, features, features)
+        # Some embeddings have dead dimensions, whose rounding noise must not be blown up.
+        scale = 1 / np.sqrt(variances * len(used) + 1e-8 * variances.sum())
         features *= scale.astype(features.dtype)
         features = np.hstack([features, np.full((rows, 1), CONSTANT)], dtype=np.float32)
     else:
@@ -88,9 +85,7 @@ def _standardised(examples: Examples) -> tuple[Examples, Matrix, Floats]:
     return replace(examples, features=features), scaling, np.append(-centre * scale, CONSTANT)
 
 
-def _cross_fitted(
-    examples: Examples, scorers: Scorers, branches: Floats
-) -> tuple[Floats, Examples]:
+def _cross_fitted(examples: Examples, branches: Floats) -> tuple[Floats, Examples]:
     """Scorers by documents by topics, each document scored by a fit that has not seen it."""
     folds = examples.folds(FOLDS)
     wanted = max(VALIDATION_SCORES // examples.topic_count, 1000)
@@ -131,7 +126,8 @@ def _best_mix(scores: Floats, held_out: Examples, prototypes: Floats) -> Floats:
     gram = (prototypes @ prototypes.T).astype(np.float32)
     own = np.arange(len(held_out)), held_out.topics
     weights = (held_out.weights / held_out.weights.sum()).astype(np.float32)[:, None]
-    caution = 0.1 / len(held_out)  # Few documents move the mix little from the flat classifier.
+    # A few documents must not move the mix far from the flat classifier.
+    caution = 0.1 / len(held_out) + 300 / len(held_out) ** 2
 
     def objective(move: Floats) -> tuple[float, Floats]:
         mix = (start + whiten @ move).astype(np.float32)

@@ -1,6 +1,7 @@
 """Linear support vector machines for all topics at once, by dual coordinate descent."""
 
 import numpy as np
+from scipy import sparse
 
 from divgraph.jit import compiled
 from divgraph.taxem.examples import Examples
@@ -17,7 +18,7 @@ def hinge_weights(
 
     They approach the least weighted sum of squared shortfalls plus penalty × Σ weight² / variance.
     """
-    features, targets = examples.features, members.shape[1]
+    features, targets = sparse.csr_array(examples.features), members.shape[1]
     weights = np.zeros((features.shape[1], targets), np.float32)
     duals = np.zeros((len(examples), targets), np.float32)
     random = np.random.default_rng(0)
@@ -25,7 +26,7 @@ def hinge_weights(
         _descend(
             (features.indptr, features.indices, features.data),
             examples.topics,
-            np.ascontiguousarray(members),
+            np.ascontiguousarray(members, np.float32),
             (penalty / examples.weights).astype(np.float32),
             np.ones((1, targets), np.float32) if variances is None else variances,
             random.permutation(len(examples)),

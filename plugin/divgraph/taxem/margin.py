@@ -54,7 +54,7 @@ class MarginProblem:
             gram = prototypes @ prototypes.T
             value = self.objective(gram)
             gap = value - self._lower_bound(gram, width)
-            if gap <= TOLERANCE * value + 1e-9 * self._unit:
+            if gap <= TOLERANCE * value + 1e-5 * self._unit**2:
                 break
             if value - found.fun > gap / 4:  # The rounding, not the search, keeps the gap open.
                 width /= 4

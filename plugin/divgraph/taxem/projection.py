@@ -21,6 +21,8 @@ class Projection:
 
     def shares(self, features: Matrix) -> Floats:
         """How much of each topic's prototype goes into each document's point: the paper's x'."""
+        if isinstance(features, np.ndarray):
+            features = features.astype(np.float64)
         scores = features @ self.weights + self.intercept.astype(np.float64)
         return scores if self.cost is None else softmax(scores)
 
@@ -35,7 +37,8 @@ class Projection:
             # In a tree this is the squared distance to each prototype plus a constant for the row.
             # Unlike that distance, it is also right for costs that no prototypes can match.
             distances = self.shares(features) @ self.cost
-        # The last bits of a matrix product depend on how many documents share the batch.
+        # The last bits of a dense product depend on how many documents share the batch, so
+        # products run in double precision and the result is rounded to single.
         return distances.astype(np.float32)
 
     def answers(self, features: Matrix) -> Integers:

@@ -4,7 +4,7 @@ Each scorer judges either the topics or the taxonomy's branches, and a topic the
 the scores of the branches that hold it. The last feature is always a constant.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,6 @@ class Scorer(NamedTuple):
     of_branches: bool
 
 
-# The first that it yields is a flat classifier, in units of log-odds.
-Scorers = Callable[[Examples, Floats], Iterator[Scorer]]
-
-
 def branches_of(cost: Floats) -> Floats:
     """Topics by branches, 1 where the branch holds the topic, recovered from the costs alone."""
     distance = (cost + cost.T) / 2
@@ -40,47 +36,42 @@ def branches_of(cost: Floats) -> Floats:
     for merged, pair in enumerate(merges[:, :2].astype(int), count):
         members[merged] = members[pair].sum(axis=0)
         is_branch[pair] = (pair >= count) & (heights[pair] < heights[merged] - 1e-6)
-    return np.ascontiguousarray(members[is_branch].T)
+    # Each edge cuts the topics in two. Whichever topic served as root, the smaller side is below.
+    sides = members[is_branch].T
+    sides = np.where(2 * sides.sum(axis=0) > count, 1 - sides, sides)
+    return np.ascontiguousarray(np.unique(sides[:, sides.sum(axis=0) > 1], axis=1))
 
 
-def sparse_scorers(examples: Examples, branches: Floats) -> Iterator[Scorer]:
-    """Support vector machines, centroids and, unless a feature is negative, naive Bayes."""
-    topics = np.eye(examples.topic_count, dtype=np.float32)
-    yield Scorer(8 * hinge_weights(examples, topics, penalty=0.5), False)
+def scorers(examples: Examples, branches: Floats) -> Iterator[Scorer]:
+    """One at a time, since each may be large. The first is a flat classifier, in log-odds."""
+    yield Scorer(8 * hinge_weights(examples, np.eye(examples.topic_count), penalty=0.5), False)
     yield _prior(examples)
-    totals = sparse.csr_array(examples.totals())
-    topic_totals, branch_totals = totals.toarray(), totals @ branches
-    yield Scorer(_unit_columns(topic_totals), False)
-    yield Scorer(_unit_columns(branch_totals), True)
-    if examples.features.min() < 0:
-        yield Scorer(hinge_weights(examples, branches, penalty=0.5), True)
-        return
-    yield Scorer(_log_shares(topic_totals, 0.01), False)
-    others = np.maximum(totals.sum(axis=1)[:, None] - branch_totals, 0)
-    ratios = _log_shares(branch_totals, 0.1) - _log_shares(others, 0.1)
-    yield Scorer(ratios, True)
-    # A word may weigh the more for a branch, the more naive Bayes finds it telling.
-    yield Scorer(hinge_weights(examples, branches, penalty=1.5, variances=0.1 + ratios**2), True)
+    totals, importance = examples.totals(), np.log(branches.sum(axis=0))
+    branch_totals = totals @ branches
+    totals = totals.toarray() if sparse.issparse(totals) else totals
+    yield Scorer(_unit_columns(totals), False)
+    yield Scorer(_unit_columns(branch_totals) * importance, True)
+    variances = None
+    if not sparse.issparse(examples.features):
+        yield _discriminant(examples, totals)
+    elif examples.features.min() >= 0:
+        yield Scorer(_log_shares(totals, 0.01), False)  # Naive Bayes.
+        # A word may weigh the more for a branch, the more naive Bayes finds it telling.
+        others = np.maximum(totals.sum(axis=1)[:, None] - branch_totals, 0)
+        variances = 0.1 + np.square(_log_shares(branch_totals, 0.1) - _log_shares(others, 0.1))
+    yield Scorer(hinge_weights(examples, branches, 1.5, variances) * importance, True)
 
 
-def dense_scorers(examples: Examples, branches: Floats) -> Iterator[Scorer]:
-    """Linear discriminants, with light and heavy shrinkage, and least squares."""
-    features, totals, sizes = examples.features, examples.totals(), examples.sizes()
-    rooted = features * np.sqrt(examples.weights, dtype=np.float32)[:, None]
-    moments = (rooted.T @ rooted).astype(np.float64) / sizes.sum()
+def _discriminant(examples: Examples, totals: Floats) -> Scorer:
+    """Fisher's, with shrinkage. Unlike a centroid, it allows for features that move together."""
+    sizes = examples.sizes()
     means = totals / np.maximum(sizes, 1e-9)
-    within = moments - means @ totals.T / sizes.sum()
-    identity = np.eye(len(moments)) / len(moments)
-    both = np.hstack([means, totals @ branches / np.maximum(sizes @ branches, 1e-9)])
-    for shrinkage in (0.1, 3):
-        weights = linalg.solve(within + shrinkage * identity, both, assume_a="pos")
-        weights[-1] -= (weights * both).sum(axis=0) / 2 / features[0, -1]
-        yield Scorer(weights[:, : len(sizes)], False)
-        yield Scorer(weights[:, len(sizes) :], True)
-    weights = linalg.solve(moments + 0.3 * identity, totals / sizes.sum(), assume_a="pos")
-    yield Scorer(weights, False)
-    yield Scorer(weights @ branches, True)
-    yield _prior(examples)
+    spread = examples.features - means.T[examples.topics]
+    spread *= np.sqrt(examples.weights / sizes.sum(), dtype=np.float32)[:, None]
+    covariance = spread.T @ spread + np.eye(len(means)) / len(means)
+    weights = linalg.solve(covariance, means, assume_a="pos")
+    weights[-1] -= (weights * means).sum(axis=0) / 2 / examples.features[0, -1]
+    return Scorer(weights, False)
 
 
 def _prior(examples: Examples) -> Scorer:

@@ -63,8 +63,7 @@ class Model:
             encoder = Words(arrays["vocabulary"].tobytes().decode().split(" "), arrays["rarities"])
         else:
             encoder = Vectors(int(arrays["length"]))
-        # Products of dense arrays run in double precision, so that batches do not change them.
-        weights = arrays["weights"].astype(np.float32 if "vocabulary" in arrays else np.float64)
+        weights = arrays["weights"].astype(np.float32)
         projection = Projection(weights, arrays["intercept"], prototypes, arrays.get("cost"))
         return cls(encoder, projection, arrays["seen"])
 

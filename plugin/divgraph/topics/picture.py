@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.manifold import TSNE
+from sklearn.manifold import TSNE, smacof
 
 from divgraph.errors import needs_extra
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import models
 from divgraph.store.topics.taxonomy import Topic, read_taxonomy
-from divgraph.taxem.projection import Floats
+from divgraph.taxem.projection import Floats, squared_distances
 from divgraph.topics.model import load
 
 with needs_extra("plot"):
@@ -34,10 +34,18 @@ def plot(database: Database, name: str) -> Figure:
         return _draw(name, prototypes, [lineage[-1].title for lineage in lineages], branches)
 
 
+def _flattened(prototypes: Floats) -> Floats:
+    # The two widest directions alone would pile most branches on one spot. So t-SNE sets the
+    # branches apart, and stress scaling then restores the distances within and between them.
+    neighbourhoods = TSNE(perplexity=min(30, len(prototypes) / 3), init="random", random_state=0)
+    start = neighbourhoods.fit_transform(prototypes).astype(float)
+    distances = squared_distances(prototypes, prototypes)
+    points: Floats = smacof(distances, init=start, n_init=1, max_iter=30)[0]
+    return points
+
+
 def _draw(title: str, prototypes: Floats, names: Sequence[str], branches: Sequence[str]) -> Figure:
-    # The two widest directions alone would pile all but three branches on one spot.
-    perplexity = min(30, len(names) / 3)
-    points = TSNE(perplexity=perplexity, random_state=0).fit_transform(prototypes)
+    points = _flattened(prototypes)
     figure = Figure(figsize=(11, 7), dpi=130, layout="constrained")
     axes = figure.subplots()
     axes.set_axis_off()
