@@ -4,6 +4,7 @@ import ast
 import math
 import re
 import reprlib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -13,17 +14,27 @@ from divgraph.options import is_list
 _NOTHING = {"", "\\n", "n/a", "#n/a", "na", "nan", "null", "none", "-"}
 # What follows a comma and yet belongs to the name before it.
 _SUFFIX = re.compile(
-    r"(?:(?i:jn?r|sn?r)|II|III|IV|Ph\.?D|Inc|Ltd)\.?"
+    r"(?:[JjSs]n?r|[JS]R(?=\.)|II|III|IV|Ph\.?D|Inc|Ltd)\.?"  # JR, with no point, is a name.
     r"|\d+(?:st|nd|rd|th) (?:Baron|Duke|Earl|Marquess|Prince|Viscount).*"
     r"|(?:Count|Countess|Duchess|Duke|Earl|Prince|Princess)(?: Consort)? of .+"
 )
 _YEAR = re.compile(r"(?<![\d.,])(\d{4})(?:[.,]0+)?(?!\d)|\b\d\d?\.\d\d?\.(\d{4})\b")
+# 1,234.5 or 1.234.567 or 1 234, but not 1.234, whose point marks decimals.
+_GROUPED = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?!\.\d{3}$)(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*"
+    r"(?:(?!(?P=mark))[.,]\d+)?"
+)
 
 
 def text(value: Any) -> str:
     """A cell as text: empty if it is missing, and 7.0 from a DataFrame as "7"."""
     if isinstance(value, str):
-        return "" if value == "\\N" else value.strip()
+        if value.isascii():
+            return "" if value == "\\N" else value.strip()
+        if re.search("[\ud800-\udfff]", value):
+            raise ValueError(f"holds half of a character: {reprlib.repr(value)}")
+        # What looks the same must be the same, or one person becomes two.
+        return unicodedata.normalize("NFC", value).replace("\N{NO-BREAK SPACE}", " ").strip()
     if isinstance(value, Mapping) or is_list(value):
         raise ValueError(f"must be one value, not {reprlib.repr(value)}")
     if value is None or value != value:
@@ -45,11 +56,14 @@ def year(value: Any) -> int | None:
 
 
 def number(value: Any) -> float:
-    written = text(value)
+    """A number with a decimal point or comma, and perhaps marks between the thousands."""
+    written = unicodedata.normalize("NFKC", text(value))
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", written):
         raise ValueError(f"is {written!r}, whose comma may mark decimals or thousands; remove it")
+    grouped = _GROUPED.fullmatch(written)
+    plain = written.replace(grouped["mark"], "") if grouped else written
     with suppress(ValueError):
-        if math.isfinite(parsed := float(written.replace(",", "."))):
+        if math.isfinite(parsed := float(plain.replace(",", "."))):
             return parsed
     raise ValueError(f"must be a number such as 1234.5, not {written!r}")
 
@@ -57,13 +71,18 @@ def number(value: Any) -> float:
 def items(value: Any, separators: str) -> list[str]:
     """The distinct items of a list, of a list's literal, or of text split at a pattern."""
     if isinstance(value, str) and value.lstrip().startswith("["):
-        with suppress(ValueError, SyntaxError):
+        with suppress(ValueError, SyntaxError, TypeError):
             value = ast.literal_eval(value.strip())
     if is_list(value):
         parts = [text(each.get("name", each) if type(each) is dict else each) for each in value]
     else:
         parts = _rejoined(map(str.strip, re.split(separators, text(value))))
     return list(dict.fromkeys(part for part in parts if not is_nothing(part)))
+
+
+def loosely(name: str) -> str:
+    """A name without letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _rejoined(parts: Iterable[str]) -> list[str]:

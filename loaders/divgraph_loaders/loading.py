@@ -59,7 +59,7 @@ def load(
         writer = Writer(target, stage, chosen.id_prefix, taxonomy, progress)
         new = writer.write(format, chosen.merge)
         indexes = {}
-        for label in stage.described & schema.TEXT_INDEXES.keys():
+        for label in filter(stage.has_properties, schema.TEXT_INDEXES):
             progress("Indexing text", 0, 1)
             indexes[label] = schema.index_text(target, label)
             progress("Indexing text", 1, 1)
@@ -98,6 +98,8 @@ def _example(stage: Stage, paper_index: str | None) -> str | None:
     if paper_index and relation.source == "Paper" and (word := _common_word(stage)):
         flags = {"search": word, "index": paper_index}
     flags["relationship" if relation.source == relation.target else "through"] = relation.type
+    if next(stage.links(relation.type))[2] is not None and "relationship" in flags:
+        flags["weight"] = "weight"
     return "divgraph rank " + " ".join(
         f"--{name} {shlex.quote(each)}" for name, each in flags.items()
     )

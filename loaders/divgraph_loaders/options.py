@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from divgraph.options import FLAG, MAP, NAME, TEXT, Options, option
+from divgraph.options import FLAG, MAP, NAME, TEXT, Options, option, unset
 
 
 def flag(help: str) -> Any:
@@ -52,7 +52,6 @@ class TaxonomyOptions(LoadOptions):
 @dataclass(frozen=True, kw_only=True)
 class DocumentOptions(LoadOptions):
     taxonomy: str | None = name("The stored taxonomy of the topics, if there are several.")
-    topics: Mapping[str, str] | None = field(
-        default=None,
-        metadata=option(MAP, "Topic names by id, for `read`. `load` takes the stored ones."),
+    topics: Mapping[str, str] | None = unset(
+        MAP, "Names by id, for `read`; `load` takes the stored ones."
     )

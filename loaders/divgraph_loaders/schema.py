@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from neo4j import WRITE_ACCESS
 from neo4j.exceptions import Neo4jError
 
 from divgraph.errors import InputError
 from divgraph.store.bolt import BoltDatabase, clear_errors
 from divgraph.store.names import quoted
-from divgraph.store.runner import Runner, T
+from divgraph.store.runner import Row, Runner, T
 
 TEXT_INDEXES = {
     "Movie": ("movie_text", "title"),
@@ -21,8 +22,7 @@ class Target(BoltDatabase):
     """A database that is loaded. It needs none of the constraints of rankings and models."""
 
     def write(self, work: Callable[[Runner], T]) -> T:
-        with clear_errors(), self.session() as session:
-            return self._attempt(session.execute_write, work)
+        return self.transact(WRITE_ACCESS, work)
 
 
 def count(label: str, runner: Runner) -> int:
@@ -48,6 +48,16 @@ def constrain(database: Target, label: str, key: Sequence[str]) -> None:
                     f"unique. To load beside them, run: CREATE INDEX FOR (node:{quoted(label)}) "
                     f"ON ({properties})"
                 ) from error
+
+
+def unique_properties(labels: list[str], runner: Runner) -> list[Row]:
+    """The name, label and property of the user's own rules of uniqueness on these labels."""
+    statement = """
+        SHOW INDEXES YIELD owningConstraint, entityType, labelsOrTypes, properties
+        WHERE owningConstraint IS NOT NULL AND entityType = 'NODE' AND labelsOrTypes[0] IN $labels
+          AND size(properties) = 1 AND properties <> ['id']
+        RETURN owningConstraint, labelsOrTypes[0], properties[0]"""
+    return runner.run(statement, labels=labels)
 
 
 def index_text(database: Target, label: str) -> str | None:

@@ -19,6 +19,8 @@ from divgraph.progress import Progress
 
 SAMPLE = 1000  # The lines or rows from which a layout is told.
 
+Line = int | str  # Such as 7, or "1, item 7" within a JSON list.
+
 
 class Source:
     def __init__(self, given: Any, encoding: str, progress: Progress) -> None:
@@ -32,10 +34,10 @@ class Source:
         self._progress = progress
         self._rest = chain.from_iterable(self._blocks())
 
-    def place(self, line: int) -> str:
+    def place(self, line: Line) -> str:
         return f"{self.path}, {'line' if self.frame is None else 'row'} {line}"
 
-    def error(self, line: int, problem: str) -> InputError:
+    def error(self, line: Line, problem: str) -> InputError:
         return InputError(f"{self.place(line)}: {problem}")
 
     def files(self, pattern: str) -> list["Source"]:
@@ -71,9 +73,10 @@ class Source:
                     if not block:
                         return
                     if "\0" in "".join(block):
-                        raise InputError(
-                            f"{self.path} holds zero bytes. If it is an archive, unpack it; "
-                            "if it is text, name its encoding, as in --encoding utf-16-le."
+                        raise self.error(
+                            next(at for at, line in enumerate(block, done + 1) if "\0" in line),
+                            "a zero byte. If this is an archive, unpack it; if it is wide text, "
+                            "name its encoding, as in --encoding utf-16-le.",
                         )
                     done += len(block)
                     self._progress(step, raw.tell() // 1000 if size else 0, size)

@@ -8,7 +8,6 @@ import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any, Self
 
 from divgraph.errors import InputError
@@ -21,10 +20,14 @@ from divgraph_loaders.records import (
     Node,
     Record,
     Relation,
+    Skipped,
 )
 
-_CHUNK = 5000
+StagedNode = tuple[str, dict[str, Any]]
+
+_ROWS = 1000
 _MENTIONS = 100_000
+_LONGEST_ID = 1000  # Characters. An index takes keys of about 8 kB.
 
 # Each selects source, target and weight from the tables of the types in braces.
 _DERIVATIONS = {
@@ -36,6 +39,11 @@ _DERIVATIONS = {
         JOIN {WROTE} a ON a.target = c.source JOIN {WROTE} b ON b.target = c.target
         GROUP BY 1, 2""",
 }
+
+
+def _row(node: Node) -> tuple[str, str, str]:
+    present = {key: value for key, value in node.properties.items() if value not in (None, "")}
+    return node.label, node.id, json.dumps(present)
 
 
 class Stage:
@@ -50,38 +58,45 @@ class Stage:
         """)
         self._tables: dict[Relation, str] = {}
         self._derived: dict[Relation, None] = {}
-        self._mentioned: set[tuple[str, str]] = set()  # Recent nodes, to save looking them up.
         self._merge = merge
         self._digest = hashlib.sha256()
         self.skipped: Counter[str] = Counter()
-        self.described: set[str] = set()  # The labels whose nodes have more than an id.
         self.link_counts: dict[Relation, int] = {}
 
-        records = iter(records)
-        while chunk := list(islice(records, _CHUNK)):
-            self._add(chunk)
+        self._add(records)
         for relation in sorted(self._tables, key=lambda each: not each.makes_ends):
             self._settle(relation)
+        self.fingerprint = self._digest.hexdigest()
         for relation in self._derived:
             self._derive(relation)
+        self._check_lengths()
         self.skipped = +self.skipped
-        self.fingerprint = self._digest.hexdigest()
         self.node_counts: dict[str, int] = dict(
             self._sql.execute("SELECT label, count(*) FROM nodes GROUP BY 1")
         )
 
-    def nodes(self, label: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    def nodes(self, label: str) -> Iterator[StagedNode]:
         """The id and the other properties of each node, in the order of the input."""
         found = self._sql.execute(
             "SELECT id, properties FROM nodes NOT INDEXED WHERE label = ?", [label]
         )
         return ((id, json.loads(properties) if properties else {}) for id, properties in found)
 
+    def has_properties(self, label: str) -> bool:
+        described = "SELECT 1 FROM nodes WHERE label = ? AND properties IS NOT NULL"
+        return self._sql.execute(described, [label]).fetchone() is not None
+
+    def repeated_value(self, label: str, property: str) -> Any:
+        """A value that two nodes of a label share, if any do."""
+        statement = """
+            SELECT value FROM nodes, json_each(properties) WHERE label = ? AND key = ?
+            GROUP BY value HAVING count(*) > 1"""
+        return next(self._sql.execute(statement, [label, property]), [None])[0]
+
     def links(self, type: str) -> Iterator[tuple[str, str, float | None]]:
         """The source, target and weight of each relationship, by source."""
-        for relation, table in self._tables.items():
-            if relation.type == type:
-                yield from self._sql.execute(f"SELECT * FROM {table}")
+        tables = [table for relation, table in self._tables.items() if relation.type == type]
+        return self._sql.execute(f"SELECT * FROM {tables[0]}") if tables else iter(())
 
     def __enter__(self) -> Self:
         return self
@@ -89,46 +104,62 @@ class Stage:
     def __exit__(self, *_: object) -> None:
         self._sql.close()
 
-    def _add(self, chunk: list[Record]) -> None:
-        if len(self._mentioned) > _MENTIONS:
-            self._mentioned.clear()
-        links = defaultdict(list)
-        for record in chunk:
-            if isinstance(record, Link):
-                links[record.relation].append(record[1:])
-            elif isinstance(record, Node):
-                if record.place or record[:2] not in self._mentioned:
-                    self._add_node(record)
-            elif isinstance(record, Derive):
+    def _add(self, records: Iterable[Record]) -> None:
+        links: dict[Relation, list[Any]] = defaultdict(list)
+        mentions: dict[tuple[str, str], Node] = {}
+        for record in records:
+            if type(record) is Link:
+                values = links[record.relation]
+                values += record[1:]
+                if len(values) == 3 * _ROWS:
+                    self._insert(f"raw_{self._table(record.relation)}", links.pop(record.relation))
+            elif type(record) is Node and record.place:
+                self._define(record)
+            elif type(record) is Node:
+                mentions.setdefault(record[:2], record)
+                if len(mentions) == _MENTIONS:
+                    self._mention(mentions)
+            elif type(record) is Derive:
                 self._derived[record.relation] = None
-            else:
+            elif type(record) is Skipped:
                 self.skipped[record.reason] += 1
-        for relation, found in links.items():
-            self._sql.executemany(f"INSERT INTO raw_{self._table(relation)} VALUES (?,?,?)", found)
-            self._digest.update(json.dumps([relation[:3], found]).encode())
+        self._mention(mentions)
+        for relation, values in links.items():
+            self._insert(f"raw_{self._table(relation)}", values)
 
-    def _add_node(self, node: Node) -> None:
-        present = {key: value for key, value in node.properties.items() if value not in (None, "")}
-        properties = json.dumps(present)
-        self._mentioned.add(node[:2])
-        row = node.label, node.id, properties, node.place
-        if self._sql.execute("INSERT OR IGNORE INTO nodes VALUES (?,?,?,?)", row).rowcount:
-            self.described.add(node.label)
-            self._digest.update(ascii(row[:3]).encode())
-        elif node.place:
-            first, place = self._sql.execute(
-                "SELECT properties, place FROM nodes WHERE label = ? AND id = ?", row[:2]
-            ).fetchone()
-            if first != properties and not self._merge:
-                raise InputError(
-                    f"{node.place}: another {node.label} has the id {node.id!r} ({place}). "
-                    "Give each its own id, or keep the first with --merge."
-                )
-            self.skipped[f"repeated {node.label}"] += 1
+    def _insert(self, table: str, values: list[Any]) -> None:
+        """Add rows of three values, in one statement: twice as fast as `executemany`."""
+        rows = ",".join(["(?,?,?)"] * (len(values) // 3))
+        self._sql.execute(f"INSERT OR IGNORE INTO {table} VALUES {rows}", values)
+        self._digest.update(json.dumps([table, values]).encode())
+
+    def _mention(self, mentions: dict[tuple[str, str], Node]) -> None:
+        """Add, and then forget, nodes that may be known already."""
+        values = [value for node in mentions.values() for value in _row(node)]
+        for start in range(0, len(values), 3 * _ROWS):
+            self._insert("nodes (label, id, properties)", values[start : start + 3 * _ROWS])
+        mentions.clear()
+
+    def _define(self, node: Node) -> None:
+        row = _row(node)
+        insert = "INSERT OR IGNORE INTO nodes VALUES (?, ?, ?, ?)"
+        if self._sql.execute(insert, (*row, node.place)).rowcount:
+            self._digest.update(ascii(row).encode())
+            return
+        first, place = self._sql.execute(
+            "SELECT properties, place FROM nodes WHERE label = ? AND id = ?", row[:2]
+        ).fetchone()
+        if first != row[2] and not self._merge:
+            raise InputError(
+                f"{node.place}: another {node.label} has the id {node.id!r} ({place}). "
+                "Give each its own id, or keep the first with --merge."
+            )
+        self.skipped[f"repeated {node.label}"] += 1
 
     def _table(self, relation: Relation) -> str:
         if relation not in self._tables:
             table = self._tables[relation] = f"links{len(self._tables)}"
+            self._digest.update(ascii(relation[:3]).encode())
             self._sql.executescript(f"""
                 CREATE TABLE raw_{table} (source, target, weight);
                 CREATE TABLE {table} (source, target, weight, PRIMARY KEY (source, target))
@@ -144,7 +175,10 @@ class Stage:
             f"INSERT INTO {table} SELECT source, target, sum(weight) FROM raw_{table} GROUP BY 1, 2"
         ).rowcount
         sql.execute(f"DROP TABLE raw_{table}")
-        self.skipped[f"repeated {relation.type}"] += given - count
+        weighted = sql.execute(f"SELECT weight NOT NULL FROM {table} LIMIT 1").fetchone()[0]
+        self.skipped[f"repeated {relation.type}{' (weights added up)' if weighted else ''}"] += (
+            given - count
+        )
         for end, label in ("source", relation.source), ("target", relation.target):
             if relation.makes_ends:
                 sql.execute(
@@ -162,6 +196,14 @@ class Stage:
                 count -= loose
         if count:
             self.link_counts[relation] = count
+
+    def _check_lengths(self) -> None:
+        too_long = "SELECT label, id, place FROM nodes WHERE length(id) > ?"
+        for label, id, place in self._sql.execute(too_long, [_LONGEST_ID]):
+            raise InputError(
+                f"{place or 'The input'}: the id of a {label} has over {_LONGEST_ID:,} characters. "
+                f"It starts {id[:60]!r}."
+            )
 
     def _derive(self, relation: Relation) -> None:
         tables = {each.type: table for each, table in self._tables.items()}

@@ -1,20 +1,19 @@
 """The rows of a table with named columns: delimited text, JSON, JSON Lines or a DataFrame."""
 
 import csv
-import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from divgraph.errors import InputError
-from divgraph_loaders import cells
-from divgraph_loaders.source import SAMPLE, Source
+from divgraph_loaders import cells, json_records
+from divgraph_loaders.source import SAMPLE, Line, Source
 
 T = TypeVar("T")
-Numbered = Iterator[tuple[int, T]]
+Numbered = Iterator[tuple[Line, T]]
 
 SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 50  # Lines; titles and notes may stand above a header.
@@ -34,15 +33,15 @@ class Column(NamedTuple):
     def position(self, header: Sequence[str]) -> int | None:
         if self.named in header:
             return header.index(self.named)
-        plain = [_plain(name) for name in header]
-        wanted = [_plain(self.named)] if self.named else self.usual.split()
+        plain = [cells.loosely(name) for name in header]
+        wanted = [cells.loosely(self.named)] if self.named else self.usual.split()
         return next((plain.index(name) for name in wanted if name in plain), None)
 
 
 @dataclass(slots=True)
 class Row:
     source: Source
-    line: int
+    line: Line
     values: dict[str, Any]
     splitters: Mapping[str, str]  # The pattern between the items of a list, by role.
 
@@ -77,11 +76,11 @@ def rows(
     """Each row that is not blank, with its values by role."""
     if source.frame is not None:
         found = _by_role(source, columns, list(map(str, source.frame)), frame_rows(source))
-    elif is_json(source):
+    elif json_records.is_json(source):
         found = _json_rows(source, columns)
     else:
         header = find_header(source, columns, separators) or _closest_header(source, columns)
-        body = delimited(source, header.separator, header.line, header.names, tabs_quote)
+        body = _delimited(source, header, tabs_quote)
         found = _by_role(source, columns, header.names, body)
     sample = list(islice(found, SAMPLE))
     splitters = {
@@ -92,7 +91,7 @@ def rows(
 
 
 def _splitter(
-    source: Source, column: Column, sample: list[tuple[int, dict[str, Any]]], given: str | None
+    source: Source, column: Column, sample: list[tuple[Line, dict[str, Any]]], given: str | None
 ) -> str:
     """The pattern between the items of a column's lists. Beside ; or |, a comma is no separator."""
     written = {line: cell for line, row in sample if type(cell := row.get(column.role)) is str}
@@ -109,10 +108,6 @@ def _splitter(
             "stands between people with --list-separator, such as ',' or ';' or ' and '.",
         )
     return "[,;|]"
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def positions(columns: Sequence[Column], header: Sequence[str]) -> dict[str, int]:
@@ -182,67 +177,42 @@ def _closest_header(source: Source, columns: Sequence[Column]) -> Header:
     )
 
 
-def delimited(
-    source: Source, separator: str, skip: int, header: Sequence[str], tabs_quote: bool = True
-) -> Numbered[Sequence[str]]:
-    """The rows after the first `skip` lines, each as wide as the header."""
+def _delimited(source: Source, header: Header, tabs_quote: bool) -> Numbered[Sequence[str]]:
+    """The rows below the header, each as wide as it is."""
+    skip, separator, names = header
+    quoted = tabs_quote or separator != "\t" or '"' in source.head[skip - 1]
     reader = csv.reader(
         islice(source.lines(), skip, None),
         delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if tabs_quote or separator != "\t" else csv.QUOTE_NONE,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
-    width = max(at for at, name in enumerate(header, 1) if name)
+    width = max((at for at, name in enumerate(names, 1) if name), default=0)
     line = skip + 1
     try:
         for row in reader:
-            if "".join(row).strip() and row != header:  # Joined files repeat their header.
-                if len(row) < width or "".join(row[len(header) :]).strip():
-                    raise source.error(
-                        line, f"{len(row)} fields, where the header has {len(header)}."
-                    )
+            if "".join(row).strip() and row != names:  # Joined files repeat their header.
+                if len(row) < width or "".join(row[len(names) :]).strip():
+                    raise source.error(line, f"expected {width} fields, not {len(row)}.")
                 yield line, row
             line = skip + reader.line_num + 1
     except csv.Error as error:
         raise source.error(line, f"a quotation mark is out of place ({error}).") from error
 
 
-def is_json(source: Source) -> bool:
-    return re.match(r'\s*(\[\s*[{\]]|\{\s*["}])', "".join(source.head[:20])) is not None
-
-
 def _json_rows(source: Source, columns: Sequence[Column]) -> Numbered[dict[str, Any]]:
+    required = {column.role for column in columns if column.required}
     names: dict[str, None] = {}
 
     @lru_cache(1000)
     def keys_by_role(keys: tuple[str, ...]) -> dict[str, str]:
         return {role: keys[at] for role, at in positions(columns, keys).items()}
 
-    def unwrapped(value: Any) -> Iterable[Any]:
-        """The records of a list, or of a page such as {"meta": …, "results": […]}."""
-        if isinstance(value, dict) and not keys_by_role(tuple(value)):
-            return next((each for each in value.values() if isinstance(each, list)), [value])
-        return value if isinstance(value, list) else [value]
+    def is_record(value: dict[str, Any]) -> bool:
+        return required <= keys_by_role(tuple(value)).keys()
 
-    for line, value in _json_values(source):
-        records = list(unwrapped(value))
-        for position, record in enumerate(records, 1):
-            if not isinstance(record, dict):
-                raise source.error(line, f"item {position} is not a JSON object.")
-            names.update(dict.fromkeys(record))
-            yield line, {role: record[key] for role, key in keys_by_role(tuple(record)).items()}
+    for line, record in json_records.objects(source, is_record):
+        names.update(dict.fromkeys(record))
+        yield line, {role: record[key] for role, key in keys_by_role(tuple(record)).items()}
     require(source, columns, list(names))
-
-
-def _json_values(source: Source) -> Numbered[Any]:
-    """A value for each line or, if the first line leaves its value open, one for the file."""
-    lines = source.lines()
-    first = next(line for line in source.head if line.strip())
-    texts = lines if first.rstrip().endswith(("}", "]")) and first.lstrip()[0] == "{" else None
-    for line, written in enumerate(texts or ["".join(lines)], 1):
-        try:
-            if written.strip():
-                yield line, json.loads(written.rstrip(), parse_float=str)
-        except json.JSONDecodeError as error:
-            raise source.error(line + error.lineno - 1, f"bad JSON: {error.msg}.") from error

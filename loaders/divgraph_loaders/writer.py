@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from divgraph.errors import InputError
@@ -13,11 +13,12 @@ from divgraph.store.names import quoted
 from divgraph.store.runner import Runner
 from divgraph_loaders import ledger, schema
 from divgraph_loaders.records import Relation
-from divgraph_loaders.stage import Stage
+from divgraph_loaders.stage import Stage, StagedNode
 
 T = TypeVar("T")
 
 NODE_BATCH = 5_000
+TEXT_BATCH = 5_000_000  # Characters.
 LINK_BATCH = 50_000
 THREADS = 2
 
@@ -25,6 +26,19 @@ THREADS = 2
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
+        yield batch
+
+
+def _node_batches(nodes: Iterable[StagedNode]) -> Iterator[list[StagedNode]]:
+    """Fewer at a time where their texts are long."""
+    batch, size = [], 0
+    for node in nodes:
+        batch.append(node)
+        size += len(node[1].get("text", ""))
+        if len(batch) == NODE_BATCH or size > TEXT_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch
 
 
@@ -50,13 +64,15 @@ class Writer:
         """Store the stage, and count the nodes and relationships that are new."""
         stage, database = self._stage, self._database
         stored = self._check_ids(merge)
+        for rule in database.write(partial(schema.unique_properties, list(stage.node_counts))):
+            self._check_unique(*rule)
         for label in stage.node_counts:
             schema.constrain(database, label, self._key(label))
         schema.constrain(database, ledger.LABEL, ["fingerprint"])
         database.write(partial(self.entry.begin, format, list(stage.node_counts), stored))
         new = 0
         for label, total in stage.node_counts.items():
-            batches = batched(stage.nodes(label), NODE_BATCH)
+            batches = _node_batches(stage.nodes(label))
             new += self._store(label, total, batches, partial(self._nodes, label))
         all_new = new == sum(stage.node_counts.values())
         for relation, total in stage.link_counts.items():
@@ -139,7 +155,24 @@ class Writer:
             )
         return stored
 
-    def _nodes(self, label: str, batch: list[tuple[str, dict[str, Any]]], runner: Runner) -> int:
+    def _check_unique(self, constraint: str, label: str, property: str) -> None:
+        """Stop now, not half-way, for a rule such as unique titles that the input would break."""
+        statement = f"""
+            UNWIND $rows AS row MATCH (node:{quoted(label)} {{{quoted(property)}: row[1]}})
+            WHERE node.id IS NULL OR node.id <> $prefix + row[0] RETURN min(row[1])"""
+        rows = ((id, node[property]) for id, node in self._stage.nodes(label) if property in node)
+        clashes = (
+            self._database.read(partial(self._one, statement=statement, rows=batch))
+            for batch in batched(rows, NODE_BATCH)
+        )
+        for value in chain([self._stage.repeated_value(label, property)], clashes):
+            if value is not None:
+                raise InputError(
+                    f"The database's constraint {constraint!r} allows only one {label} with the "
+                    f"{property} {value!r}. Drop that constraint, or load into another database."
+                )
+
+    def _nodes(self, label: str, batch: list[StagedNode], runner: Runner) -> int:
         stored = self._stored(label, [id for id, _ in batch], runner)
         new, gaps = [], []
         for id, properties in batch:

@@ -67,7 +67,7 @@ def _fields(source: Source) -> Iterator[tuple[int, str, str]]:
             if not more or "{" not in written or _FIELD.match(more):
                 raise source.error(line, f"expected name = {{value}}, not {written[:60]!r}.")
             written += " " + more
-        yield line, found[1].lower(), html.unescape(found[2]).strip()
+        yield line, found[1].lower(), cells.text(html.unescape(found[2]))
 
 
 def _papers(source: Source) -> Iterator[Record]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from divgraph.errors import InputError, unknown
-from divgraph.options import NAMES, option, whole
+from divgraph.options import NAMES, option, unset, whole
 from divgraph_loaders import cells, table
 from divgraph_loaders.options import FilmOptions
 from divgraph_loaders.records import ACTED_IN, CO_STARRED, Derive, Link, Node, Record, Skipped
@@ -33,8 +33,8 @@ class Options(FilmOptions):
     genre: tuple[str, ...] = field(
         default=(), metadata=option(NAMES, "Keep titles with one of these genres.")
     )
-    from_year: int | None = field(default=None, metadata=option(whole(0), "The first year."))
-    to_year: int | None = field(default=None, metadata=option(whole(0), "The last year."))
+    from_year: int | None = unset(whole(1), "The first year to keep.")
+    to_year: int | None = unset(whole(1), "The last year to keep.")
 
 
 def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:

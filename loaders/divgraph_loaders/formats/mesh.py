@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from divgraph_loaders import cells
 from divgraph_loaders.options import TaxonomyOptions, name
 from divgraph_loaders.records import SUBTOPIC_OF, Link, Node, Record
 from divgraph_loaders.source import Source
 
 ROOT = "MeSH"
-_HEADING = re.compile(r"(.+?)\s*;\s*([A-Z]\d\d(?:\.\d+)*)")
+_HEADING = re.compile(r'("?)(.+?)\1\s*[;,\t]\s*"?([A-Z]\d\d(?:\.\d+)*)"?[;,]*')
 # The tree's top level, which the files leave out.
 _CATEGORIES = {
     "A": "Anatomy",
@@ -40,11 +41,11 @@ def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
     """A topic for each tree number, so a heading with several places in the tree has several."""
     numbers = []
     for source in sources:
-        for line, written in enumerate(map(str.strip, source.lines()), 1):
+        for line, written in enumerate(map(cells.text, source.lines()), 1):
             if found := _HEADING.fullmatch(written):
-                numbers.append(found[2])
-                yield Node("Topic", found[2], {"name": found[1]}, source.place(line))
-            elif written and not written.startswith("#"):
+                numbers.append(found[3])
+                yield Node("Topic", found[3], {"name": found[2]}, source.place(line))
+            elif written.strip(";,") and not written.startswith("#"):
                 raise source.error(line, f"expected Name;TreeNumber, not {written[:60]!r}.")
     linked = {ROOT}
     for number in numbers:

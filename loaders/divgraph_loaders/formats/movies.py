@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from divgraph_loaders import cells, table
+from divgraph_loaders import cells, json_records, table
 from divgraph_loaders.options import FilmOptions, ListOptions, column
 from divgraph_loaders.records import ACTED_IN, CO_STARRED, Derive, Node, Record, Skipped, credit
 from divgraph_loaders.source import Source
@@ -51,21 +51,27 @@ def _film(row: table.Row) -> Iterator[Record]:
     if not id:
         yield Skipped("row with no id and no title")
         return
-    lists = {role: row.items(role) for role in ("countries", "genres") if role in row.values}
+    lists: dict[str, list[str]] = {
+        role: row.items(role) for role in ("countries", "genres") if role in row.values
+    }
     yield Node("Movie", id, {"title": title, "year": year, **lists}, row.place)
     for name in row.items("cast"):
         yield from credit(ACTED_IN, name, id)
 
 
 def _is_cast_list(source: Source, columns: list[Column]) -> bool:
-    if source.frame is not None or table.is_json(source) or table.find_header(source, columns):
+    if (
+        source.frame is not None
+        or json_records.is_json(source)
+        or table.find_header(source, columns)
+    ):
         return False
     found = [_CAST_LINE.fullmatch(line.strip()) for line in source.head if line.strip()]
     return sum(bool(each and each["cast"]) for each in found) * 2 >= len(found)
 
 
 def _cast_list(source: Source) -> Iterator[Record]:
-    for line, written in enumerate(map(str.strip, source.lines()), 1):
+    for line, written in enumerate(map(cells.text, source.lines()), 1):
         if found := _CAST_LINE.fullmatch(written):
             id, year = found["film"].strip(), found["year"]
             film = {"title": found["title"], "year": int(year) if year.isdigit() else None}

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from divgraph.errors import InputError
-from divgraph.options import option, whole
+from divgraph.options import unset, whole
+from divgraph_loaders import cells
 from divgraph_loaders.options import DocumentOptions, name
 from divgraph_loaders.records import HAS_TOPIC, Link, Node, Record, Skipped
 from divgraph_loaders.source import Source
@@ -15,9 +16,7 @@ from divgraph_loaders.source import Source
 @dataclass(frozen=True, kw_only=True)
 class Options(DocumentOptions):
     branch: str = name("Take topics only below this tree number, such as C for diseases.", "")
-    depth: int | None = field(
-        default=None, metadata=option(whole(1), "Move topics up to this depth; C14.280 is at 2.")
-    )
+    depth: int | None = unset(whole(1), "Move topics up to this depth; C14.280 is at 2.")
 
 
 def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
@@ -50,7 +49,7 @@ def _topic(headings: str, numbers: Mapping[str, list[str]]) -> str | None:
 def _records(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
     """A record starts at `.I number`; each field is a line such as `.T`, then its text."""
     start, key, fields = 0, "", dict[str, str]()
-    for line, written in enumerate(map(str.strip, source.lines()), 1):
+    for line, written in enumerate(map(cells.text, source.lines()), 1):
         if re.fullmatch(r"\.I\s+\d+", written):
             if start:
                 yield start, fields

@@ -26,23 +26,41 @@ def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
         Column("name", "name topicname label title", options.name_column),
     ]
     topics: dict[str, Node] = {}
-    parents: list[tuple[str, str]] = []
+    rows = []
     for source in sources:
         for row in table.rows(source, columns):
             if not (id := row.text("topic")):
                 yield Skipped("row with no topic")
                 continue
             topic = Node("Topic", id, {"name": row.text("name") or id}, row.place)
-            if topics.setdefault(id, topic).properties != topic.properties and row.text("name"):
-                yield topic  # The stage reports the two names.
-            parents.append((id, row.text("parent")))
+            if topics.setdefault(id, topic) is topic:
+                yield topic
+            elif row.text("name") and topic.properties != topics[id].properties:
+                yield topic  # The stage reports that it has two names.
+            rows.append(row)
+    yield from _hierarchy(rows, topics)
+
+
+def _hierarchy(rows: list[table.Row], topics: dict[str, Node]) -> Iterator[Record]:
+    """A parent needs no row of its own, unless it looks like a slip for another topic."""
+    spelled = {
+        cells.loosely(name): id
+        for id, topic in topics.items()
+        for name in (topic.properties["name"], id)
+    }
     order = TopologicalSorter[str]()
-    yield from topics.values()
-    for id, parent in parents:
-        if parent in topics or not cells.is_nothing(parent):
-            order.add(id, parent)
+    for row in rows:
+        id, parent = row.text("topic"), row.text("parent")
+        if parent not in topics:
+            if cells.is_nothing(parent):
+                continue
+            if (meant := spelled.setdefault(cells.loosely(parent), parent)) != parent:
+                raise row.error(
+                    f"the parent {parent!r} is no topic. Write {meant!r}, or give it its own row."
+                )
             yield Node("Topic", parent, {"name": parent})
-            yield Link(SUBTOPIC_OF, id, parent)
+        order.add(id, parent)
+        yield Link(SUBTOPIC_OF, id, parent)
     try:
         order.prepare()
     except CycleError as error:
