@@ -1,5 +1,7 @@
 """The array types of the core, and how a caller's numbers become them."""
 
+import reprlib
+import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -20,6 +22,8 @@ def by_position(position: int) -> str:
 
 def numbers(name: str, values: ArrayLike, dimensions: int) -> Floats:
     """The values as a contiguous array of floats. Single precision is kept, to save a copy."""
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.astype(np.float64).filled(np.nan)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -32,6 +36,8 @@ def numbers(name: str, values: ArrayLike, dimensions: int) -> Floats:
         for place, value in np.ndenumerate(np.asarray(values, dtype=object)):
             if isinstance(value, str | complex) or not hasattr(value, "__float__"):
                 raise bad_value(name, place, value, "a number")
+            if isinstance(value, int) and abs(value) > sys.float_info.max:
+                raise bad_value(name, place, value, "within the range of a float")
     return np.ascontiguousarray(array, np.float32 if array.dtype == np.float32 else np.float64)
 
 
@@ -46,12 +52,17 @@ def finite(name: str, values: ArrayLike, dimensions: int) -> Floats:
 
 def bad_value(name: str, place: tuple[int, ...], value: object, wanted: str) -> InputError:
     where = ", ".join(map(str, place))
-    return InputError(f"{name} must be {wanted} at position {where}, not {value!r}.")
+    return InputError(f"{name} must be {wanted} at position {where}, not {reprlib.repr(value)}.")
+
+
+def magnitude(values: Floats) -> float:
+    """The largest absolute value, or 0. On few values, argmax is much quicker than max."""
+    return max(values.item(values.argmax()), -values.item(values.argmin())) if values.size else 0
 
 
 def tamed(values: Floats) -> Floats:
     """The values, rescaled only if they are so large or small that products would overflow."""
-    largest = max(values.max(initial=0.0), -values.min(initial=0.0))
+    largest = magnitude(values)
     return values if largest == 0 or 1e-30 < largest < 1e30 else values / largest
 
 

@@ -27,7 +27,7 @@ def measure(run: Greedy, offset: int) -> Metrics:
             similarity.mean_among(each) if len(each) > 1 else None for each in (page, top)
         )
         return Metrics(candidates, None, kept, density, None, top_density, None)
-    scores = tamed(run.scores[:candidates])
+    scores = tamed(run.scores)
     total = float(scores.sum()) if scores.min() >= 0 else 0.0
     spreads = (_spread(similarity, each, scores, total) for each in (page, top))
     return Metrics(candidates, similarity.linked(candidates), kept, *next(spreads), *next(spreads))
@@ -62,13 +62,13 @@ def _spread(
     """The density and the reach of a list."""
     is_listed = np.zeros(similarity.size, np.bool_)
     is_listed[listed] = True
-    last_link = np.full(similarity.size, -1)
-    links = 0
+    last_link = np.zeros(similarity.size, np.int32)  # 1 + the last pick seen to link there.
+    links, reached = 0, 0.0
     for position in listed:
-        links += _link(position, similarity.neighbours(position), is_listed, last_link)
+        more = _link(position, similarity.neighbours(position), is_listed, last_link, scores)
+        links, reached = links + more[0], reached + more[1]
     pairs = len(listed) * (len(listed) - 1)
-    reached = scores[last_link[: len(scores)] >= 0].sum()
-    return links / pairs if pairs else None, float(reached) / total if total else None
+    return links / pairs if pairs else None, min(reached / total, 1.0) if total else None
 
 
 @compiled
@@ -84,12 +84,16 @@ def _mark(positions: Positions, is_marked: Mask, fresh: Positions) -> int:
 
 
 @compiled
-def _link(pick: int, neighbours: Positions, is_listed: Mask, last_link: Positions) -> int:
-    """Note the pick on itself and its neighbours; returns how many distinct ones are listed."""
-    last_link[pick] = pick
-    links = 0
+def _link(
+    pick: int, neighbours: Positions, is_listed: Mask, last_link: Positions, scores: Floats
+) -> tuple[int, float]:
+    """Note the pick on itself and its neighbours. Returns its links in the list and new reach."""
+    links, reached = 0, scores[pick] if last_link[pick] == 0 else 0.0
+    last_link[pick] = pick + 1
     for neighbour in neighbours:
-        if last_link[neighbour] != pick:
-            last_link[neighbour] = pick
+        if last_link[neighbour] == 0:
+            reached += scores[neighbour]
+        if last_link[neighbour] != pick + 1:
+            last_link[neighbour] = pick + 1
             links += is_listed[neighbour]
-    return links
+    return links, reached

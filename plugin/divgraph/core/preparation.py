@@ -6,7 +6,7 @@ reward, so a node's first gain is its relevance, and each pick charges the nodes
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Positions, ratio
+from divgraph.core.arrays import Floats, Positions, magnitude, ratio
 from divgraph.core.greedy import Greedy
 from divgraph.core.walks import Walk, distribution, reinforced
 from divgraph.jit import compiled
@@ -62,7 +62,7 @@ def _relevance(run: Greedy, walk: Walk, centrality: float) -> Floats:
     start = distribution(scores * walk.degrees, run.size)
     gathered = reinforced(walk, run.prior, start, steps=5, leaving=0.5, damping=2 / 3)
     r: Floats = scores ** (1 - centrality) * gathered**centrality
-    return r / (r.max() or 1)
+    return r / (magnitude(r) or 1)
 
 
 def _scales(charges: Floats, own: Floats, around: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """Random walks on a similarity: PageRank, DivRank, and the linear system behind several methods."""
 
+from functools import cached_property
+
 import numpy as np
 
 from divgraph.core.arrays import Floats, Mask, ratio, tamed
@@ -24,6 +26,11 @@ class Walk:
         self.degrees = graph.outward(np.ones(graph.size)) if self.directed else graph.degrees
         self.shares = ratio(1.0, self.degrees)
 
+    @cached_property
+    def positive_degrees(self) -> Floats:
+        """The degrees, with a stand-in for 0 that scales with the weights."""
+        return np.where(self.degrees > 0, self.degrees, self.degrees.max() or 1)
+
     def push(self, mass: Floats) -> Floats:
         """Pᵀx: where the mass is one step later. Mass on a dead end is lost."""
         return self.inward(mass * self.shares)
@@ -46,26 +53,25 @@ class Walk:
         onward = damping if stops is None else damping * ~stops
         start = start if stops is None else start * ~stops
         solve = self._by_power_steps if self.directed else self._by_conjugate_gradients
-        return solve(start, onward, TOLERANCE * start.sum())
+        total = float(start.sum())
+        return total * solve(start / (total or 1), onward)
 
-    def _by_power_steps(self, start: Floats, onward: Floats | float, slack: float) -> Floats:
+    def _by_power_steps(self, start: Floats, onward: Floats | float) -> Floats:
         visits, moving = start.copy(), start
         for _ in range(MAX_STEPS):
-            if moving.sum() <= slack * (1 - DAMPING):
+            if moving.sum() <= TOLERANCE * (1 - DAMPING):
                 return visits
             moving = self.push(moving) * onward
             visits += moving
         raise _unconverged()
 
-    def _by_conjugate_gradients(
-        self, start: Floats, onward: Floats | float, slack: float
-    ) -> Floats:
+    def _by_conjugate_gradients(self, start: Floats, onward: Floats | float) -> Floats:
         """Solves (D − damping W) y = start, which is symmetric, for visits = D y."""
-        degrees = np.where(self.degrees > 0, self.degrees, 1.0)
+        degrees = self.positive_degrees
         solution, residual, heading = np.zeros(len(start)), start.copy(), start / degrees
         left, energy = start.sum(), (residual * heading).sum()
         for _ in range(MAX_STEPS):
-            if left <= slack:
+            if left <= TOLERANCE:
                 return np.maximum(solution * degrees, 0)
             flow = self.graph.times(heading)
             flow *= onward

@@ -7,10 +7,11 @@ plus the log of the share of it that the earlier picks leave unexplained.
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, Positions, ratio, tamed
+from divgraph.core.arrays import Floats, Mask, Positions, best_first, ratio, tamed
 from divgraph.core.greedy import Greedy
 from divgraph.core.leaders import MARGIN, front_runner
 from divgraph.core.similarity import Cosine
+from divgraph.core.similarity.cosine import dot
 from divgraph.jit import compiled
 
 EXPLAINED = 1e-5  # A smaller share is rounding noise. Such candidates go by their scores.
@@ -18,9 +19,10 @@ EXPLAINED = 1e-5  # A smaller share is rounding noise. Such candidates go by the
 
 def pick(run: Greedy, *, diversity: float = 0.5) -> None:
     scores = tamed(run.scores)
-    centred = scores - scores[: run.problem.candidates].mean()
-    own = centred[: run.problem.candidates]
-    merit = centred * (2 * (1 - diversity) / (np.sqrt(own @ own / len(own)) or 1))
+    candidates = run.problem.candidates
+    centred = scores - scores.sum() / candidates
+    deviation = (np.square(centred[:candidates]).sum() / candidates) ** 0.5
+    merit = centred * (2 * (1 - diversity) / (deviation or 1))
     run.similarity.check_symmetric()
     if diversity == 0:
         run.take(merit)
@@ -31,11 +33,15 @@ def pick(run: Greedy, *, diversity: float = 0.5) -> None:
 
 
 def _pick_by_cholesky(run: Greedy, merit: Floats) -> None:
-    """Links have no diagonal. Their degrees stand in for it, which makes K a true kernel."""
     run.limit_work(run.size * (1 + run.wanted // 100))
-    similarity = run.similarity
-    is_kernel = similarity.diagonal.any() and similarity.diagonal.min() >= 0
-    scales = ratio(1.0, np.sqrt(similarity.diagonal if is_kernel else run.graph.degrees))
+    similarity, diagonal = run.similarity, run.similarity.diagonal
+    if not (diagonal.any() and diagonal.min() >= 0):
+        # Links have no diagonal. Degrees in its place make a true kernel, but one whose entries
+        # are about one over a degree, so the scores' weight is lowered to match.
+        diagonal = run.graph.degrees
+        best = best_first(run.scores[: run.problem.candidates], 10)
+        merit = merit / max(run.graph.unweighted().degrees[best].mean(), 1) ** 2
+    scales = ratio(1.0, np.sqrt(diagonal))
     gains, unexplained = merit.copy(), np.ones(run.size)
     factors = np.zeros((run.wanted + len(run.seen), run.size))
     for count, position in enumerate(run.picks(gains)):
@@ -71,14 +77,15 @@ def _extend(basis: Floats, count: int, vector: Floats, scale: float) -> bool:
     for axis in range(len(rest)):
         rest[axis] = vector[axis] * scale
     for row in range(count):
-        along = np.dot(basis[row], rest)
+        along = dot(basis, row, basis, count)
         for axis in range(len(rest)):
             rest[axis] -= along * basis[row, axis]
-    square = np.dot(rest, rest)
+    square = dot(basis, count, basis, count)
     if square <= EXPLAINED:
         return False
+    length = np.sqrt(square)
     for axis in range(len(rest)):
-        rest[axis] /= np.sqrt(square)
+        rest[axis] /= length
     return True
 
 
@@ -99,7 +106,7 @@ def _catch_up(
     for at in range(-1 if first >= 0 else 0, len(positions)):
         i = positions[at] if at >= 0 else first
         while gains[i] >= to_beat and is_open[i] and met[i] < count:
-            along = np.dot(vectors[i], basis[met[i]]) * scales[i]
+            along = dot(vectors, i, basis, met[i]) * scales[i]
             unexplained[i] = max(unexplained[i] - along * along, EXPLAINED)
             gains[i] = merit[i] + np.log(unexplained[i])
             met[i] += 1

@@ -12,5 +12,5 @@ from divgraph.core.walks import DAMPING, Walk
 def pick(run: Greedy) -> None:
     walk = Walk(run.graph)
     # A is the walk's Pᵀ seen through D^½, so the walk's solver serves.
-    roots = np.sqrt(np.where(walk.degrees > 0, walk.degrees, walk.degrees.max() or 1))
+    roots = np.sqrt(walk.positive_degrees)
     run.take_each(lambda picked: walk.visits(roots * run.prior, DAMPING, picked) / roots)

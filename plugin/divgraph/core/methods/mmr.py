@@ -6,15 +6,16 @@ largest magnitude, as is each column of S, and a negative similarity counts as 0
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, Positions
+from divgraph.core.arrays import Floats, Mask, Positions, magnitude
 from divgraph.core.greedy import Greedy
 from divgraph.core.leaders import MARGIN, front_runner
 from divgraph.core.similarity import Cosine
+from divgraph.core.similarity.cosine import dot
 from divgraph.jit import compiled
 
 
 def pick(run: Greedy, *, diversity: float = 0.5) -> None:
-    merit = run.scores / (np.abs(run.scores).max() or 1) * (1 - diversity)
+    merit = run.scores / (magnitude(run.scores) or 1) * (1 - diversity)
     if isinstance(run.similarity, Cosine):
         _pick_vectors(run, run.similarity, merit, diversity)
         return
@@ -23,7 +24,7 @@ def pick(run: Greedy, *, diversity: float = 0.5) -> None:
         repeated, values = run.similarity.entries(position)
         rows, places = np.unique(repeated, return_inverse=True)
         column = np.bincount(places, values)
-        largest = np.abs(column).max(initial=abs(diagonal[position]))
+        largest = max(magnitude(column), abs(diagonal[position]))
         gains[rows] = np.minimum(gains[rows], merit[rows] - diversity * column / largest)
 
 
@@ -59,7 +60,7 @@ def _catch_up(
         i = positions[at] if at >= 0 else first
         while gains[i] >= to_beat and is_open[i] and met[i] < count:
             j = picks[met[i]]
-            cosine = np.dot(vectors[i], vectors[j]) * scales[i] * scales[j]
+            cosine = dot(vectors, i, vectors, j) * scales[i] * scales[j]
             gains[i] = min(gains[i], merit[i] - diversity * cosine)
             met[i] += 1
         if gains[i] - MARGIN > to_beat and is_open[i]:

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,14 +21,12 @@ class Cosine(Similarity):
 
     def __init__(self, vectors: ArrayLike) -> None:
         vectors = numbers("embeddings", vectors, 2)
-        with np.errstate(over="ignore", invalid="ignore"):
-            squares = np.vecdot(vectors, vectors)
         self.size, self.vectors, self.scales = len(vectors), vectors, np.empty(len(vectors))
         # One pass finds the lengths and any NaN. Only odd lengths need a closer look.
-        if _invert(squares, self.scales) and vectors[self.scales == 0].any():
+        if _invert_lengths(vectors, self.scales) and vectors[self.scales == 0].any():
             vectors = finite("embeddings", vectors, 2)
             self.vectors = ratio(vectors, np.abs(vectors).max(axis=1, keepdims=True))
-            _invert(np.vecdot(self.vectors, self.vectors), self.scales)
+            _invert_lengths(self.vectors, self.scales)
 
     def times(self, vector: Floats) -> Floats:
         along = self.vectors @ ((vector * self.scales) @ self.vectors)
@@ -79,13 +78,23 @@ class Cosine(Similarity):
         return Links.from_pairs(self.size, sources, targets.ravel(), weights.ravel())
 
 
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def dot(left: Floats, i: int, right: Floats, j: int) -> float:
+    """Row i of one matrix times row j of another, summed in the order that the CPU likes best."""
+    total: float = left.dtype.type(0)  # type: ignore[assignment]
+    for axis in range(left.shape[1]):
+        total += left[i, axis] * right[j, axis]
+    return total
+
+
 @compiled
-def _invert(squares: Floats, scales: Floats) -> bool:
+def _invert_lengths(vectors: Floats, scales: Floats) -> bool:
     """One over each length. Where that is unsafe it is 0; returns whether there is such a one."""
     any_odd = False
-    for i in range(len(squares)):
-        is_safe = 1e-20 < squares[i] < 1e20
-        scales[i] = 1 / np.sqrt(np.float64(squares[i])) if is_safe else 0
+    for i in range(len(vectors)):
+        square = np.float64(dot(vectors, i, vectors, i))
+        is_safe = 1e-20 < square < 1e20
+        scales[i] = 1 / np.sqrt(square) if is_safe else 0
         any_odd |= not is_safe
     return any_odd
 
