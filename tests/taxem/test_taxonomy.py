@@ -85,7 +85,7 @@ def test_a_cycle_is_named(parents, cycle):
 
 
 def test_an_unknown_topic_gets_the_nearest_name(taxonomy):
-    with pytest.raises(InputError, match="no topic 'Dogs'. The nearest is 'dog'"):
+    with pytest.raises(InputError, match=r"no topic 'Dogs'\. The nearest is 'dog'"):
         taxonomy.cost(["cat", "Dogs"])
     with pytest.raises(InputError, match=r"no topic 1 among \['1', '0'\]"):
         Taxonomy.from_parents({"1": "0"}).cost([1])

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from divgraph.options import NAME, takes
+from divgraph.options import NAME, shows
 from divgraph.progress import Progress, silent
 from divgraph.store.runner import Database
 from divgraph.store.topics import models
@@ -24,19 +24,19 @@ class Topics:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    @takes(FitOptions)
+    @shows(FitOptions)
     def fit(self, name: str, *, progress: Progress = silent, **options: Any) -> Fit:
         """Learn from the documents that have topics, and store the model in place of the last."""
         from divgraph.topics.training import fit
 
         return fit(self._database, _checked(name), FitOptions.of(options), progress)
 
-    @takes(PredictOptions)
+    @shows(PredictOptions)
     def predict(self, name: str, **options: Any) -> list[Prediction]:
         """The `k` nearest topics of each text, vector or node in turn. Stores nothing."""
         return labelling.predict(self._database, _checked(name), PredictOptions.of(options))
 
-    @takes(WriteOptions)
+    @shows(WriteOptions)
     def write(
         self, name: str, *, client: Any = None, progress: Progress = silent, **options: Any
     ) -> Labelling:
@@ -44,7 +44,7 @@ class Topics:
         checked = WriteOptions.of(options)
         return labelling.write(self._database, _checked(name), checked, client, progress, THREADS)
 
-    @takes(EvaluateOptions)
+    @shows(EvaluateOptions)
     def evaluate(self, name: str, **options: Any) -> Evaluation:
         """Measure the model's recipe on held-out documents, beside a flat classifier."""
         from divgraph.topics.evaluation import evaluate

@@ -28,7 +28,7 @@ def evaluate(database: Database, name: str, options: EvaluateOptions) -> Evaluat
     """Fit again on the model's examples less the held-out ones, and answer those."""
 
     def read(runner: Runner) -> tuple[ModelOptions, Training, Filed, Matrix]:
-        stored, model = load(runner, name)
+        stored, model, _ = load(runner, name)
         recipe = stored.options
         filed = Filed.read(runner, recipe, Filter())
         checksums = filed.checksums()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from divgraph.cluster import spread
-from divgraph.errors import InputError
+from divgraph.errors import DivGraphError, InputError
 from divgraph.progress import Progress, silent
 from divgraph.store import nodes
 from divgraph.store.runner import Database, Runner
@@ -21,8 +21,7 @@ from divgraph.topics.results import Labelling, Prediction
 
 def predict(database: Database, name: str, options: PredictOptions) -> list[Prediction]:
     def read(runner: Runner) -> list[Prediction]:
-        stored, model = load(runner, name)
-        topics = models.topics(runner, stored)
+        stored, model, topics = load(runner, name)
         predictions: list[Prediction] = []
         start = 0
         for element_ids, features in _inputs(runner, stored, model, options):
@@ -97,16 +96,16 @@ def _label_batch(
     """Label in one transaction, with the same result if run twice. Returns (labelled, skipped)."""
 
     def work(runner: Runner) -> tuple[int, int]:
-        current, model = load(runner, stored.name)
+        current, model, topics = load(runner, stored.name)
         if current.fit_id != stored.fit_id:
-            raise models.replaced(stored)
-        topics = np.array([topic.node for topic in models.topics(runner, stored)])
+            raise DivGraphError(f"{stored.name!r} was fitted anew meanwhile. Label again.")
         ids = labels.claim(runner, stored, options, batch.tolist())
         features = read_features(runner, stored.options, model.encoder, ids)
         rows, nearest, distances = model.nearest(features, 1)
         margins = distances[:, 1] - distances[:, 0]
         labelled = np.array(ids, np.int64)[rows]
-        labels.create(runner, stored, labelled, topics[nearest[:, 0]], distances[:, 0], margins)
+        answers = np.array([topic.node for topic in topics])[nearest[:, 0]]
+        labels.create(runner, stored, labelled, answers, distances[:, 0], margins)
         return len(rows), len(ids) - len(rows)
 
     return database.write(work)

@@ -1,5 +1,6 @@
 """A fitted model as it is stored, and as each process keeps it."""
 
+import time
 from collections import OrderedDict
 from dataclasses import dataclass
 from io import BytesIO
@@ -8,8 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from divgraph.errors import InputError
 from divgraph.store.runner import Runner
 from divgraph.store.topics import models
+from divgraph.store.topics.taxonomy import Topic
 from divgraph.taxem.projection import Floats, Integers, Matrix, Projection
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 
@@ -68,16 +71,30 @@ class Model:
         return cls(encoder, projection, arrays["seen"])
 
 
-def load(runner: Runner, name: str) -> tuple[models.Stored, Model]:
-    """The named model as it is now. Only its first use in a process reads the weights."""
+def load(runner: Runner, name: str) -> tuple[models.Stored, Model, list[Topic]]:
+    """The named model and its topics as they are now."""
+    incomplete = None
     while True:
         stored = models.read(runner, name)
-        with _loading:
-            if stored.fit_id not in _kept:
-                if (contents := models.contents(runner, stored)) is None:
-                    continue
-                _kept[stored.fit_id] = Model.from_bytes(*contents)
-                if len(_kept) > KEPT_MODELS:
-                    _kept.popitem(last=False)
-            _kept.move_to_end(stored.fit_id)
-            return stored, _kept[stored.fit_id]
+        model, topics = _model(runner, stored), models.topics(runner, stored)
+        if model is not None and len(topics) == stored.topics:
+            return stored, model, topics
+        if stored.fit_id == incomplete:
+            lost = "parts" if model is None else f"{stored.topics - len(topics):,} of its topics"
+            raise InputError(f"The topic model {name!r} has lost {lost}. Fit it again.")
+        # Reads take no locks, so this may be a new fit in the act of replacing the old one.
+        incomplete = stored.fit_id
+        time.sleep(0.2)
+
+
+def _model(runner: Runner, stored: models.Stored) -> Model | None:
+    """Only the first use of a fit in a process reads its weights."""
+    with _loading:
+        if stored.fit_id not in _kept:
+            if (contents := models.contents(runner, stored)) is None:
+                return None
+            _kept[stored.fit_id] = Model.from_bytes(*contents)
+            if len(_kept) > KEPT_MODELS:
+                _kept.popitem(last=False)
+        _kept.move_to_end(stored.fit_id)
+        return _kept[stored.fit_id]

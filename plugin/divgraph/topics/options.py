@@ -6,10 +6,16 @@ from typing import Any
 
 from divgraph.errors import InputError
 from divgraph.options import FLAG, LIST, MAP, NAME, NAMES, Kind, Options, number, option, whole
-from divgraph.rank.options import NODES
+from divgraph.rank.options import NODES, VECTOR
 from divgraph.taxem.settings import MIN_ACCURACY, VARIANT
 
-VECTORS = replace(NODES, wanted="a list of vectors")
+VECTORS = replace(
+    NODES,
+    wanted="a list of vectors",
+    convert=lambda vectors: [
+        VECTOR.check(f"vectors[{position}]", vector) for position, vector in enumerate(vectors)
+    ],
+)
 
 
 def _option(kind: Kind, help: str, default: Any = None) -> Any:

@@ -8,7 +8,6 @@ from sklearn.manifold import TSNE, smacof
 
 from divgraph.errors import needs_extra
 from divgraph.store.runner import Database, Runner
-from divgraph.store.topics import models
 from divgraph.store.topics.taxonomy import Topic, read_taxonomy
 from divgraph.taxem.projection import Floats, squared_distances
 from divgraph.topics.model import load
@@ -22,8 +21,7 @@ MAX_NAMED_TOPICS = 60
 
 def plot(database: Database, name: str) -> Figure:
     def read(runner: Runner) -> tuple[Floats, list[list[Topic]]]:
-        stored, model = load(runner, name)
-        topics = models.topics(runner, stored)
+        stored, model, topics = load(runner, name)
         _, hierarchy = read_taxonomy(runner, stored.options, [topic.node for topic in topics])
         return model.projection.prototypes, [hierarchy.lineage(topic) for topic in topics]
 

@@ -1,7 +1,7 @@
 """Stored models:
 
-(:TopicModel)-[:HAS_PROTOTYPE]->(:TopicPrototype {position, vector})-[:PROTOTYPE_OF]->(topic)
-(:TopicModel)-[:HAS_PART]->(:TopicModelPart {position, data})
+(:TopicModel)-[:HAS_PROTOTYPE]->(:TopicPrototype {fitId, position, vector})-[:PROTOTYPE_OF]->(topic)
+(:TopicModel)-[:HAS_PART]->(:TopicModelPart {fitId, position, data})
 """
 
 import json
@@ -26,7 +26,6 @@ PART_BYTES = 1 << 20
 Contents = tuple[bytes, Floats]  # The parts joined, and the prototypes.
 
 _MODEL = "(model:TopicModel {name: $name})"
-_THIS_FIT = "(:TopicModel {name: $name, fitId: $fitId})"
 _DELETE_CONTENTS = """
     CALL (model) {
         MATCH (model)-[:HAS_PROTOTYPE|HAS_PART]->(old:TopicPrototype|TopicModelPart)
@@ -76,8 +75,8 @@ def write(
         _check_format(fit.name, stored_format)
     for position, start in enumerate(starts):
         runner.run(
-            f"MATCH {_MODEL} "
-            "CREATE (model)-[:HAS_PART]->(:TopicModelPart {position: $position, data: $data})",
+            f"MATCH {_MODEL} CREATE (model)-[:HAS_PART]->"
+            "(:TopicModelPart {fitId: model.fitId, position: $position, data: $data})",
             name=fit.name,
             position=position,
             data=data[start : start + PART_BYTES],
@@ -95,7 +94,9 @@ def _write_prototypes(
         MATCH (topic) WHERE id(topic) = row.node
         WITH model, row, topic SKIP 0
         WHERE topic:{quoted(options.topic_label)} AND {key_of(options)} = row.key
-        CREATE (prototype:TopicPrototype {{position: row.position, vector: row.vector}}),
+        CREATE (prototype:TopicPrototype {{
+                   fitId: model.fitId, position: row.position, vector: row.vector
+               }}),
                (model)-[:HAS_PROTOTYPE]->(prototype)-[:PROTOTYPE_OF]->(topic)
         RETURN collect(row.position)
         """
@@ -124,46 +125,32 @@ def read(runner: Runner, name: str) -> Stored:
 
 
 def contents(runner: Runner, model: Stored) -> Contents | None:
-    """None if a new fit took the model's place meanwhile."""
+    """None if some of it is missing."""
     parts, prototypes = (
         runner.run(
-            f"MATCH {_THIS_FIT}-[:{type}]->(each) RETURN each.position, each.{property}",
+            f"MATCH {_MODEL}-[:{type}]->(each {{fitId: $fitId}}) "
+            f"RETURN each.position, each.{property}",
             name=model.name,
             fitId=model.fit_id,
         )
         for type, property in (("HAS_PART", "data"), ("HAS_PROTOTYPE", "vector"))
     )
-    if read(runner, model.name).fit_id != model.fit_id:
-        return None
     if (len(parts), len(prototypes)) != (model.parts, model.topics):
-        raise InputError(f"Nodes of the topic model {model.name!r} are missing. Fit it again.")
+        return None
     return b"".join(_in_order(parts)), np.array(_in_order(prototypes))
 
 
 def topics(runner: Runner, model: Stored) -> list[Topic]:
-    """The topic of each prototype, as it is now."""
+    """The topic of each prototype that has one, as it is now."""
     found = runner.one(
         f"""
-        MATCH {_THIS_FIT}-[:HAS_PROTOTYPE]->(prototype)-[:PROTOTYPE_OF]->(topic)
+        MATCH {_MODEL}-[:HAS_PROTOTYPE]->(prototype {{fitId: $fitId}})-[:PROTOTYPE_OF]->(topic)
         RETURN collect([prototype.position, {fields_of(model.options)}])
         """,
         name=model.name,
         fitId=model.fit_id,
     )[0]
-    if len(found) != model.topics:
-        if read(runner, model.name).fit_id != model.fit_id:
-            raise replaced(model)
-        raise InputError(
-            f"The topic model {model.name!r} was fitted on {model.topics:,} topics, "
-            f"of which {len(found):,} remain. Fit it again."
-        )
     return [Topic(*fields) for fields in _in_order(found)]
-
-
-def replaced(model: Stored) -> DivGraphError:
-    return DivGraphError(
-        f"The topic model {model.name!r} was fitted anew meanwhile. Run this again."
-    )
 
 
 def names(runner: Runner) -> list[str]:
