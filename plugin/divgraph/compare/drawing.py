@@ -10,6 +10,7 @@ from divgraph.core.similarity import Cosine, Similarity
 
 SIZE = np.array([520.0, 430.0])
 MARGIN = 18
+PICK_RADIUS = 10
 BEST_SCORED = 130
 STRONGEST = 3
 
@@ -30,7 +31,8 @@ class Scene:
                 [np.isin(self.positions, similarity.neighbours(each)) for each in self.positions]
             )
             self._backbone &= self._linked
-        self._places = _laid_out(self._backbone).tolist()
+        self._places = _laid_out(self._backbone)
+        _keep_apart(self._places[: len(set(picks))])
 
     def drawn(self, ranks: dict[int, int], names: dict[int, str]) -> Html:
         """The scene with one list in it, which maps each pick's position to its rank."""
@@ -45,7 +47,7 @@ class Scene:
             tag(
                 "g.pick",
                 tag("title", names[node]),
-                tag("circle", cx=x, cy=y, r=10),
+                tag("circle", cx=x, cy=y, r=PICK_RADIUS),
                 tag("text", str(ranks[node]), x=x, y=y),
             )
             for node, (x, y) in zip(self.positions, self._places, strict=True)
@@ -98,3 +100,11 @@ def _laid_out(links: Mask) -> Floats:
     points -= (points.min(axis=0) + points.max(axis=0)) / 2
     fitted: Floats = SIZE / 2 + points * (SIZE - 2 * MARGIN) / np.ptp(points, axis=0).clip(12)
     return fitted
+
+
+def _keep_apart(points: Floats) -> None:
+    """Nudge the picks, in place, until none hides another's number."""
+    for _ in range(50):
+        apart = points[:, None] - points
+        distances = np.linalg.norm(apart, axis=2, keepdims=True) + 1e-9
+        points += (apart / distances * (2.4 * PICK_RADIUS - distances).clip(0)).sum(axis=1) / 3

@@ -32,7 +32,8 @@ def compare(
 def _compare_on(
     graph: Graph, options: CompareOptions, progress: Progress
 ) -> tuple[pd.DataFrame, Html]:
-    problem, ids = pose(graph, options)
+    posed = pose(graph, options)
+    problem, ids = posed.problem, posed.ids
     methods = options.compared(embeddings=options.embedding is not None)
     values = None
     if options.coverage is not None:
