@@ -103,7 +103,7 @@ def prepared(sample, scores, diversity):
         u = np.sqrt(r**power / np.where(K.any(axis=1), K @ r**power, np.inf))
         return K * np.outer(u, u)
 
-    charges = 0.15 * sample.is_linked + 0.5 * spread(W, 3) + spread(V @ transitions(V, 0), 2)
+    charges = 0.15 * sample.is_linked + 0.4 * spread(W, 3) + 0.75 * spread(V @ transitions(V, 0), 2)
     S = strength * charges / (2 * np.sqrt(np.outer(r, r)))
     np.fill_diagonal(S, 0)
     return r, S + np.diag((1 - 2 * S @ r) / r)

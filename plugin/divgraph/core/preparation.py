@@ -13,7 +13,7 @@ from divgraph.jit import compiled
 
 # At the default diversity, from the quality benchmark. The charges grow in step with diversity.
 CENTRALITY = 0.4
-LINK_CHARGE, ONE_STEP_CHARGE, TWO_STEP_CHARGE = 0.15, 0.5, 1.0
+LINK_CHARGE, ONE_STEP_CHARGE, TWO_STEP_CHARGE = 0.15, 0.4, 0.75
 
 
 class Prepared:
@@ -23,7 +23,7 @@ class Prepared:
         self._graph = graph = run.graph
         self._walk = walk = Walk(graph.discounted())
         strength = 2 * diversity
-        r = _relevance(run, walk, CENTRALITY * min(strength, 1))
+        r = _relevance(run, walk, min(strength, 1))
         r[run.problem.candidates :] = 1  # Seen, so they were as good as any.
         # Without scores the aim is to cover the network, and its hubs are all linked.
         link_charge = 0 if run.problem.scores is None else LINK_CHARGE
@@ -54,13 +54,15 @@ class Prepared:
         _settle(self.gains, positions, self._before_two_steps, self._two_step, arrived)
 
 
-def _relevance(run: Greedy, walk: Walk, centrality: float) -> Floats:
+def _relevance(run: Greedy, walk: Walk, strength: float) -> Floats:
     """Between the score and a short, brisk DivRank, which gathers score at local centres."""
     scores = run.relevance
     if run.problem.scores is None:
-        scores = scores * ratio(walk.degrees, run.graph.degrees)  # Discounted like the links.
+        # PageRank grows with the degree, so it is discounted as the links are.
+        scores = scores * ratio(walk.degrees, run.graph.degrees) ** strength
     start = distribution(scores * walk.degrees, run.size)
     gathered = reinforced(walk, run.prior, start, steps=5, leaving=0.5, damping=2 / 3)
+    centrality = CENTRALITY * strength
     r: Floats = scores ** (1 - centrality) * gathered**centrality
     return r / (magnitude(r) or 1)
 
