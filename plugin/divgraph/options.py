@@ -7,10 +7,13 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from divgraph.errors import InputError, unknown
+
+MAX_LISTED = 10_000_000
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -81,6 +84,13 @@ def one_of(*choices: str) -> Kind:
     )
 
 
+def _listed(values: Iterable[Any]) -> list[Any]:
+    listed = list(islice(values, MAX_LISTED + 1))
+    if len(listed) > MAX_LISTED:
+        raise InputError(f"A list has more than {MAX_LISTED:,} items, which is the limit.")
+    return listed
+
+
 FLAG = Kind("true or false", lambda value: isinstance(value, bool), cli_type=bool)
 TEXT = Kind("a string", lambda value: isinstance(value, str))
 NAME = Kind("a string that is not empty", _is_name)
@@ -93,7 +103,7 @@ NAMES = Kind(
     lambda value: (value,) if isinstance(value, str) else tuple(dict.fromkeys(value)),
     cli_type=list[str],
 )
-LIST = Kind("a list", is_list, list, cli_type=list[str])
+LIST = Kind("a list", is_list, _listed, cli_type=list[str])
 MAP = Kind(
     "a map with string keys",
     lambda value: isinstance(value, Mapping) and all(isinstance(key, str) for key in value),

@@ -118,7 +118,8 @@ def test_odd_names_stay_text(rank, cypher, name):
 
     odd = quoted(name)
     cypher(
-        f"CREATE (:{odd} {{id: 'a', {odd}: 3}})-[:{odd} {{{odd}: 1}}]->(:{odd} {{id: 'b', {odd}: 2}})"
+        f"CREATE (:{odd} {{id: 'a', {odd}: 3}})"
+        f"-[:{odd} {{{odd}: 1}}]->(:{odd} {{id: 'b', {odd}: 2}})"
     )
     assert cypher("MATCH (n)-[r]->() RETURN labels(n)[0] AS label, type(r) AS type") == [
         {"label": name, "type": name}

@@ -121,3 +121,12 @@ def test_unused_properties_stay_in_the_database(dg, cypher, source):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 1_000_000  # The texts hold 15 MB.
+
+
+def test_a_vector_search_does_not_stray_to_the_unrelated(rank, dg, graph, cypher):
+    graph({"a": {"v": [5, 1, 0, 0]}, "near": {"v": [3, -4, 0, 0]}, "off": {"v": [0, 0, 0, 1]}})
+    cypher("CREATE VECTOR INDEX v FOR (n:N) ON n.v")
+    cypher("CALL db.awaitIndexes()")
+    search = {"vector": [1, 0, 0, 0], "index": "v", "embedding": "v", "k": 2}
+    assert rank(**search) == ["a", "near"]
+    assert dg.rank(**search)[0].score == pytest.approx((1 + 5 / 26**0.5) / 2, abs=0.01)

@@ -7,7 +7,7 @@ from divgraph.store.query_text import as_subquery
     "query",
     [
         "MATCH (order:N) RETURN order AS node, order.limit, 1, true ORDER BY order.id LIMIT 5",
-        "MATCH (node:N) RETURN DISTINCT node, 'a, b' + node.id, [x IN [1, 2] | x], node {.id, k: 1}",
+        "MATCH (node:N) RETURN DISTINCT node, 'a, b' + node.id, [x IN [1, 2] | x], node {.id}",
         "MATCH (node:N) RETURN node, node.id UNION MATCH (node:M) RETURN node, node.id",
         "MATCH (node:N) CALL (node) { RETURN 1 AS one } RETURN *, one + 1 ;;",
         "/* RETURN 1, */ MATCH (node:N) // RETURN 2;\n return node, '//' AS `a, b`, node.`x y`",

@@ -61,14 +61,14 @@ def test_seeds_of_another_label_and_walks_of_another_type(rank, graph):
 def test_a_hub_is_not_read_whole(dg, cypher, rows_read, seed):
     cypher(
         """
-        CREATE (hub:N {id: 'hub'}) WITH hub UNWIND range(1, 15000) AS i
+        CREATE (hub:N {id: 'hub'}) WITH hub UNWIND range(1, 40000) AS i
         CREATE (:N {id: 'leaf ' + i})-[:R]->(hub)-[:R]->(:N {id: 'leaf ' + -i})
         """
     )
     ranking = dg.rank(label="N", key="id", seeds=[seed], relationship="R")
     assert ranking.metrics.candidates == 500
     assert ranking[0].covers == (0 if seed == "hub" else 499)
-    assert sum(rows_read) < 5_000
+    assert sum(rows_read) < 25_000
 
 
 def test_a_filter_sends_the_walk_further(dg, cypher):
@@ -81,3 +81,26 @@ def test_a_filter_sends_the_walk_further(dg, cypher):
     far = {"where": "node.id > 100", "pool": 5, "diversity": 0}
     ranking = dg.rank(label="N", key="id", seeds=[0], relationship="R", **far)
     assert [pick.properties["id"] for pick in ranking] == [101, 102, 103, 104, 105]
+
+
+def test_busy_neighbours_are_not_passed_over(dg, cypher):
+    """Two steps out, the walk must read the well-connected nodes too, or the obscure ones win."""
+    random = np.random.default_rng(9)
+    fame = np.arange(1, 1501) ** -0.7
+    casts = [np.unique(random.choice(1500, 8, p=fame / fame.sum())) for _ in range(600)]
+    cypher(
+        """
+        UNWIND range(0, 2099) AS id CREATE (node:N {id: id}) WITH collect(node) AS nodes
+        UNWIND range(0, 599) AS film UNWIND $casts[film] AS actor
+        WITH nodes[actor] AS a, nodes[1500 + film] AS b CREATE (a)-[:R]->(b)
+        """,
+        casts=[cast.tolist() for cast in casts],
+    )
+    matrix = np.zeros((2100, 2100))
+    for film, cast in enumerate(casts):
+        matrix[cast, 1500 + film] = matrix[1500 + film, cast] = 1
+    exact = personalised_pagerank(matrix, {0: 1})
+    others = [film for film in range(1500, 2100) if not matrix[0, film]]
+    unseen = {"where": "node.id IN $others", "parameters": {"others": others}, "pool": 20}
+    ranking = dg.rank(label="N", key="id", seeds=[0], through="R", method="top", **unseen)
+    assert [pick.properties["id"] for pick in ranking] == sorted(others, key=exact.item)[:-11:-1]

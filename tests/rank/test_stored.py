@@ -14,7 +14,8 @@ FORMAT_1 = """
         candidates: 3, score_kept: 0.9, density: 0.1, top_density: 0.8
     })
     CREATE (ranking)-[:RANKED {rank: 2, score: 1.0, gain: 0.25}]->(b:N {id: 'b', v: [0, 1]}),
-           (ranking)-[:RANKED {rank: 1, score: 2.0, gain: 0.5, covers: 1}]->(a:N {id: 'a', v: [1, 0]}),
+           (ranking)-[:RANKED {rank: 1, score: 2.0, gain: 0.5, covers: 1}]->
+               (a:N {id: 'a', v: [1, 0]}),
            (ranking)-[:RANKED_FOR]->(:Customer)
     RETURN elementId(a) AS a, elementId(b) AS b
     """
@@ -76,7 +77,11 @@ def test_stored_options_hold_none_of_the_user_s_data(dg, cypher, nodes):
     [row] = cypher("MATCH (r:DiverseRanking) RETURN r.options AS options")
     assert json.loads(row["options"]) == {
         **LINKED,
-        **{"relationship": ["R"], "key": "id", "where": where, "k": 10, "offset": 0},
+        "relationship": ["R"],
+        "key": "id",
+        "where": where,
+        "k": 10,
+        "offset": 0,
     }
 
 

@@ -4,6 +4,7 @@ import pkgutil
 from importlib import import_module
 
 from divgraph.errors import DivGraphError
+from divgraph.tables import shown
 
 
 def main() -> None:
@@ -14,5 +15,6 @@ def main() -> None:
     try:
         app(prog_name="divgraph")
     except (DivGraphError, OSError) as error:
-        messages.print(f"Error: {error}", style="red", soft_wrap=True)
+        lines = map(shown, f"Error: {error}".split("\n"))
+        messages.print(*lines, sep="\n", style="red", soft_wrap=True)
         raise SystemExit(1) from None

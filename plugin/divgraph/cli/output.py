@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from divgraph.cli.app import results
-from divgraph.tables import table
+from divgraph.tables import shown, table
 
 
 class Format(StrEnum):
@@ -23,7 +23,8 @@ FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the r
 
 
 def print_json(value: Any, indent: int | None = 2) -> None:
-    print(json.dumps(value, indent=indent, ensure_ascii=False, default=str))
+    # Escaped down to ASCII, no text can steer a terminal or fall foul of its encoding.
+    print(json.dumps(value, indent=indent, default=str))
 
 
 def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
@@ -41,7 +42,9 @@ def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str) and sys.stdout.isatty():
+        value = shown(value)
     # A spreadsheet would run such text as a formula.
     if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
         return "'" + value

@@ -104,7 +104,6 @@ def _with_usable_scores(
 
 def _listed(graph: Graph, options: RankOptions) -> Columns:
     nodes, scores, groups = _unpack("candidates", options.candidates, "score", "group")
-    check_size(len(nodes))
     return Columns(graph.find("candidates", nodes), scores, groups)
 
 
@@ -143,15 +142,15 @@ def _near_seeds(graph: Graph, options: RankOptions, excluded: Ids) -> Candidates
         return Candidates(seeds, np.empty(0))
     walk = Walk(graph, seeds, _seed_weights(graph, seeds, weights))
     pool = options.pool or DEFAULT_POOL
-    wanted = float(max(pool, DEFAULT_POOL))
+    check_size(pool)
+    wanted = max(pool, DEFAULT_POOL)
     while True:
         walk.expand(wanted)
         # In the order of their ids, so that ties do not depend on how Neo4j stores relationships.
         reached = Candidates(walk.ids, walk.scores).at(np.argsort(walk.ids))
         reached = _admitted(graph, options, reached)
         found = reached.without(np.concatenate([seeds, excluded]))
-        exhausted = walk.complete or walk.relationships >= max(MAX_WALKED, 100 * pool)
-        exhausted |= wanted > 1e300  # What lies further has a score too small for a float.
+        exhausted = walk.complete or walk.spent >= MAX_WALKED
         if len(found) >= pool or exhausted or len(reached) == graph.count():
             return found.best(pool)
         wanted *= WIDENING

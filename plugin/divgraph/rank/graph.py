@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
+from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Similarity
 from divgraph.store.candidates import Columns
 from divgraph.store.nodes import Details
@@ -29,6 +30,9 @@ class Graph(Walkable, Protocol):
 
     def matches(self, count: int) -> Columns:
         """The best matches of `search` or `vector`."""
+
+    def relevance(self, scores: Floats) -> Floats:
+        """The candidates' scores on a scale where 0 means unrelated."""
 
     def admitted(self, ids: Ids) -> Sequence[int] | Ids:
         """Those of the nodes that pass `label` and `where`."""

@@ -53,6 +53,13 @@ class LiveGraph:
         vector = list(self._options.vector or ())
         return indexes.vector_matches(self._runner, self._index, vector, count)
 
+    def relevance(self, scores: Floats) -> Floats:
+        # A cosine index scores (1 + cos) / 2, by which an unrelated node is half as good as any.
+        cosine = (
+            self._options.vector is not None and str(self._index.similarity).upper() == "COSINE"
+        )
+        return np.maximum(2 * scores - 1, 0) if cosine else scores
+
     def admitted(self, ids: Ids) -> list[int]:
         label, where = self._options.label, self._options.where
         return candidates.admitted(self._runner, ids.tolist(), label, where, self._parameters)
@@ -150,10 +157,9 @@ class LiveGraph:
         return Pairs.join(parts)
 
     def _vectors(self, ids: Ids, name: str) -> Floats:
-        if not len(ids):
-            require(self._runner, "property", name)
-            return np.empty((0, 1))
-        [first] = self.values(ids[:1], name)
+        # The first candidate that nobody has deleted meanwhile sets the length.
+        values = ((id, self.values(np.array([id]), name)[0]) for id in map(int, ids))
+        first = next((each for id, each in values if not is_missing(each) or self.describe(id)), [])
         length = len(as_vector(first))
         if len(ids) * length > MAX_VECTOR_VALUES:
             raise InputError(

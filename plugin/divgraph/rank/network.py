@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Similarity
 from divgraph.errors import InputError, unknown
 from divgraph.rank.live import similarity_of
@@ -66,6 +67,9 @@ class NetworkGraph:
 
     def matches(self, count: int) -> Columns:
         raise InputError("A snapshot holds no index: use search and vector on the database.")
+
+    def relevance(self, scores: Floats) -> Floats:
+        return scores
 
     def admitted(self, ids: Ids) -> Ids:
         return ids[ids < len(self._network)]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from divgraph.core.arrays import Floats
 from divgraph.core.ranking import Pick, Ranking
 from divgraph.core.selection import Problem, choose
 from divgraph.core.walks import pagerank
@@ -21,10 +22,11 @@ from divgraph.store.runner import Database, Runner
 
 
 class Posed(NamedTuple):
-    """A problem for the core, and the graph's id for each of its positions."""
+    """A problem for the core, and the graph's id and given score for each of its positions."""
 
     problem: Problem
     ids: Ids
+    scores: Floats | None
 
 
 def rank(database: Database, options: RankOptions, properties: bool = True) -> Ranking:
@@ -65,13 +67,13 @@ def pose(graph: Graph, options: RankOptions) -> Posed:
         seen = positions[len(candidates) :].tolist()
     problem = Problem(
         len(candidates),
-        candidates.scores,
+        None if candidates.scores is None else graph.relevance(candidates.scores),
         graph.similarity(ids),
         seen,
         _groups(graph, options, candidates, ids),
         lambda position: graph.describe(int(ids[position])) or "a deleted node",
     )
-    return Posed(problem, ids)
+    return Posed(problem, ids, candidates.scores)
 
 
 def answer(graph: Graph, posed: Posed, options: RankOptions, properties: bool) -> Ranking:
@@ -85,7 +87,8 @@ def answer(graph: Graph, posed: Posed, options: RankOptions, properties: bool) -
     def of_node(number: int, pick: Pick) -> Pick:
         element_id, values = details[ids[number]]
         names = pick.covered and tuple(named[id][0] for id in covered[number] if id in named)
-        return Pick(pick.rank, pick.score, pick.gain, pick.covers, names, None, element_id, values)
+        score = pick.score if posed.scores is None else posed.scores.item(pick.index or 0)
+        return Pick(pick.rank, score, pick.gain, pick.covers, names, None, element_id, values)
 
     picks = (of_node(number, pick) for number, pick in enumerate(chosen) if ids[number] in details)
     return Ranking(tuple(picks), chosen.metrics)

@@ -53,7 +53,7 @@ SEEDS = replace(
     convert=lambda value: (
         [{"node": node, "weight": weight} for node, weight in value.items()]
         if isinstance(value, Mapping)
-        else list(value)
+        else LIST.convert(value)
     ),
 )
 VECTOR = Kind("a list of numbers", _is_vector, _vector, from_cli=json.loads)

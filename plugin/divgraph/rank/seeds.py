@@ -1,4 +1,4 @@
-"""Personalised PageRank by local expansion: only nodes that the walk often visits are read."""
+"""Personalised PageRank by local expansion: the most visited nodes are read first."""
 
 import numpy as np
 import pandas as pd
@@ -7,13 +7,14 @@ from divgraph.core.arrays import Floats, Positions, ratio
 from divgraph.core.walks import DAMPING, denoised, distribution
 from divgraph.jit import compiled
 from divgraph.rank.graph import Walkable
-from divgraph.store.adjacency import MAX_RELATIONSHIPS
 from divgraph.store.relationships import Ids, Pairs
 
-# For each candidate wanted, a relationship is followed if it carries 1 / PRECISION of a visit.
-PRECISION = 20
-# A node's degree is looked up once it could fill this many relationships.
-FEW_RELATIONSHIPS = 4
+# The budget: relationships to read for each node that is wanted, spent over this many rounds.
+EFFORT = 60
+ROUNDS = 4
+USUAL_DEGREE = 10
+# Visits to unread nodes: few enough to change no order, and too few for a float to go on with.
+SETTLED, VANISHED = 1e-6, 1e-300
 
 
 class Walk:
@@ -25,6 +26,7 @@ class Walk:
 
     def __init__(self, graph: Walkable, seeds: Ids, weights: Floats) -> None:
         self._graph = graph
+        self.spent = 0
         positions, ids = pd.factorize(seeds)
         self.ids: Ids = ids
         self._start = _sums(positions, distribution(weights, len(seeds)), len(ids))
@@ -35,11 +37,7 @@ class Walk:
 
     @property
     def complete(self) -> bool:
-        return bool((self._read == self._degrees).all())
-
-    @property
-    def relationships(self) -> int:
-        return len(self._steps.near)
+        return self._unsent() < VANISHED
 
     @property
     def scores(self) -> Floats:
@@ -47,24 +45,38 @@ class Walk:
         returning = DAMPING * self._visits[self._degrees == 0].sum()
         return denoised(self._visits * (1 - DAMPING) / (1 - returning))
 
-    def expand(self, wanted: float) -> None:
-        """Read on until no node is visited often enough to be worth its relationships."""
-        # Of a hub, whose neighbours all get the same small share.
-        most = int(min(4 * wanted, MAX_RELATIONSHIPS))
-        while True:
-            affordable = self._visits * PRECISION * wanted
-            unsized = np.flatnonzero((self._degrees < 0) & (affordable >= FEW_RELATIONSHIPS))
-            if len(unsized):
-                self._degrees[unsized] = self._graph.degrees(self.ids[unsized])
-            cost = np.minimum(self._degrees, most)
-            due = np.flatnonzero((self._read < cost) & (cost <= affordable))
-            if not len(due):
+    def expand(self, wanted: int) -> None:
+        """Read on until the budget is spent, or this many nodes have settled scores."""
+        share = EFFORT * wanted // ROUNDS
+        while self.spent < EFFORT * wanted:
+            if self._unsent() < (SETTLED if len(self.ids) > wanted else VANISHED):
                 return
-            self._follow(due, cost[due])
+            unsized = np.flatnonzero(self._degrees < 0)
+            sized = self._best_first(unsized, self._visits[unsized])[: share // USUAL_DEGREE]
+            if len(sized):
+                self._degrees[sized] = self._graph.degrees(self.ids[sized])
+                self.spent += len(sized)
+            # A hub's neighbours all get the same small share, so some of them will do.
+            costs = np.minimum(self._degrees, share)
+            unread = np.flatnonzero(self._read < costs)
+            due = self._best_first(unread, self._visits[unread] / self._degrees[unread])
+            due = due[np.cumsum(costs[due]) <= share]
+            if len(due):
+                self._follow(due, costs[due])
+            elif not len(sized):
+                return
+
+    def _unsent(self) -> float:
+        return float(self._visits[self._read != self._degrees].sum())
+
+    def _best_first(self, positions: Positions, worth: Floats) -> Positions:
+        """Ties go by id, so that nothing depends on the order in which Neo4j stores things."""
+        return positions[np.lexsort((self.ids[positions], -denoised(worth)))]
 
     def _follow(self, due: Positions, counts: Ids) -> None:
         pairs = self._graph.steps(self.ids[due], self._degrees[due], int(counts.max()))
         self._read[due] = counts
+        self.spent += int(counts.sum())
         weights = np.ones(len(pairs.near)) if pairs.weights is None else pairs.weights
         totals = _sums(pairs.near, weights, len(due))
         shares = ratio(counts / self._degrees[due], totals)[pairs.near] * weights

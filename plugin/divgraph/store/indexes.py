@@ -12,9 +12,15 @@ _LUCENE_SYNTAX = re.compile(r"""[-+!(){}\[\]^"~*?:\\/&|]|(?<!\S)(?=(?:AND|OR|NOT
 
 def find_index(runner: Runner, name: str, kind: str) -> Index:
     """The FULLTEXT or VECTOR index on nodes with this name."""
-    indexes = {index.name: index for index in runner.indexes() if index.kind == kind}
+    indexes = {index.name: index for index in runner.indexes()}
     if name not in indexes:
-        raise unknown(f"{kind.lower()} index", name, indexes)
+        fitting = (index.name for index in indexes.values() if index.kind == kind)
+        raise unknown(f"{kind.lower()} index", name, fitting)
+    if (found := indexes[name].kind) != kind:
+        option = "search" if kind == "FULLTEXT" else "vector"
+        raise InputError(
+            f"{option} needs a {kind.lower()} index, but {name!r} is a {found.lower()} index."
+        )
     return indexes[name]
 
 

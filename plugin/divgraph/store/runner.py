@@ -33,6 +33,7 @@ class Index(NamedTuple):
     kind: str
     properties: list[str]
     dimensions: int | None
+    similarity: str | None = None
 
 
 class Runner(ABC):
@@ -58,7 +59,8 @@ class Runner(ABC):
             """
             SHOW INDEXES YIELD name, type, entityType, properties, options
             WHERE entityType = 'NODE'
-            RETURN name, type, properties, options.indexConfig['vector.dimensions']
+            RETURN name, type, properties, options.indexConfig['vector.dimensions'],
+                   options.indexConfig['vector.similarity_function']
             """
         )
         return [Index(*row) for row in rows]
