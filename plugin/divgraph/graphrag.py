@@ -68,7 +68,7 @@ class DiverseRetriever(Retriever):
             raise InputError("Give either query_vector or query_text.")
         request = retrieval.request(self.index_name, question, self._options, {"k": top_k}, options)
         ranking = self._graph.rank(**request)
-        records = [Record(retrieval.hit(pick)) for pick in ranking]
+        records = [Record(retrieval.hit(pick)) for pick in ranking]  # type: ignore[no-untyped-call]
         return RawSearchResult(records=records, metadata=asdict(ranking.metrics))
 
     async def async_search(self, *args: Any, **kwargs: Any) -> RetrieverResult:
