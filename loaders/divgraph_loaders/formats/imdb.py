@@ -79,9 +79,9 @@ def _rows(sources: Sequence[Source], file: str) -> Iterator[table.Row]:
 def _titles(rows: Iterator[table.Row], options: Options) -> Iterator[Record]:
     types, genres = _folded(options.title_type), _folded(options.genre)
     first, last = options.from_year, options.to_year
-    seen: dict[str, set[str]] = {"title type": {"all", "movie"}, "genre": set()}
+    seen: dict[str, set[str]] = {"type": {"all", "movie"}, "genre": set()}
     for row in rows:
-        seen["title type"].add(type := row.text("type"))
+        seen["type"].add(type := row.text("type"))
         if type.casefold() not in types and "all" not in types:
             yield Skipped("title of another type")
             continue
@@ -96,10 +96,10 @@ def _titles(rows: Iterator[table.Row], options: Options) -> Iterator[Record]:
             yield Node("Movie", id, film, row.place)
         else:
             yield Skipped("row with no id")
-    for kind, wanted in ("title type", options.title_type), ("genre", options.genre):
+    for kind, wanted in ("type", options.title_type), ("genre", options.genre):
         for name in wanted:
             if name.casefold() not in _folded(seen[kind]):
-                raise unknown(kind, name, seen[kind])
+                raise unknown(f"title to load with the {kind}", name, seen[kind])
 
 
 def _folded(names: Sequence[str] | set[str]) -> set[str]:

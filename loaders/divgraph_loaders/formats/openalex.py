@@ -1,4 +1,4 @@
-"""OpenAlex works: JSON Lines, pages of the API, or a folder of the snapshot's .gz files."""
+"""OpenAlex works: JSON Lines, pages of the API, or a folder of such files."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,7 +36,7 @@ _COLUMNS = [
 def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
     cites = CITES._replace(makes_ends=options.outside_references)
     for given in sources:
-        for source in given.files("*.gz"):
+        for source in given.files("*.gz") or given.files("*.json*"):
             for row in table.rows(source, _COLUMNS):
                 yield from _work(row, cites)
     if options.author_network:
