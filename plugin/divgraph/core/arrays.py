@@ -23,7 +23,7 @@ def by_position(position: int) -> str:
 def numbers(name: str, values: ArrayLike, dimensions: int) -> Floats:
     """The values as a contiguous array of floats. Single precision is kept, to save a copy."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.where(np.ma.getmask(values), np.nan, values)
     try:
         array = np.asarray(values)
     except ValueError:

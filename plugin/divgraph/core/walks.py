@@ -115,7 +115,7 @@ def reinforced(
 def distribution(weights: Floats | None, size: int) -> Floats:
     """The weights scaled to sum to 1. If there are none, or all are zero, equal shares."""
     weights = np.ones(size) if weights is None or not weights.any() else tamed(weights)
-    return weights / weights.sum(dtype=np.float64)
+    return weights / np.float64(weights.sum())
 
 
 def denoised(values: Floats) -> Floats:

@@ -16,10 +16,13 @@ from divgraph.jit import compiled
 def pick(run: Greedy) -> None:
     links = run.graph.unweighted()
     uncovered = distribution(run.relevance, run.size)
-    gains = uncovered + links.times(uncovered)  # Too high where a pair is linked twice.
+    gains = uncovered + links.times(uncovered)
     is_exact, noise = np.zeros(run.size, np.bool_), NOISE * gains.max()
 
     def refresh(positions: Positions) -> None:
+        # A product counts twice a pair that is linked twice, so it only gives a bound.
+        bounds = uncovered[positions] + links.times_at(positions, uncovered)
+        gains[positions] = np.minimum(gains[positions], bounds)
         while True:
             i, _ = best_among(positions, gains, run.scores, run.is_open, -np.inf, noise)
             if i < 0 or is_exact[i] or gains[i] == 0:

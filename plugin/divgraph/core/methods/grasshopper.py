@@ -8,7 +8,7 @@ import numpy as np
 
 from divgraph.core.arrays import Floats, Mask
 from divgraph.core.greedy import Greedy
-from divgraph.core.walks import DAMPING, Walk
+from divgraph.core.walks import DAMPING, Walk, distribution
 
 
 def pick(run: Greedy, *, direction: str = "both") -> None:
@@ -20,7 +20,7 @@ def pick(run: Greedy, *, direction: str = "both") -> None:
         after_restart = walk.visits(prior, DAMPING, picked)
         absorbed = (prior + DAMPING * walk.push(after_restart))[picked].sum()
         if absorbed < 1e-200:  # No pick is in reach, so the walk goes on for ever: PageRank.
-            return after_restart / after_restart.sum()
+            return distribution(after_restart, run.size)
         before_restart = walk.visits(np.ones(run.size), DAMPING, picked)
         restarts = (restarting * before_restart).sum() / absorbed
         total: Floats = before_restart + restarts * after_restart

@@ -23,7 +23,7 @@ def pick(run: Greedy, *, diversity: float = 0.5) -> None:
     for position in run.picks(gains):
         repeated, values = run.similarity.entries(position)
         rows, places = np.unique(repeated, return_inverse=True)
-        column = np.bincount(places, values)
+        column = np.bincount(places, values).astype(np.float64)
         largest = max(magnitude(column), abs(diagonal[position]))
         gains[rows] = np.minimum(gains[rows], merit[rows] - diversity * column / largest)
 

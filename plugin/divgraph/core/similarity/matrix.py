@@ -97,7 +97,8 @@ def _checked_sparse(given: Any) -> Any:
 
 def _refuse_negative(matrix: Any) -> None:
     if matrix.shape[0] and matrix.min() < 0:
-        raise _negative(*divmod(int(matrix.argmin()), matrix.shape[0]), matrix.min())
+        row, column = divmod(int(matrix.argmin()), matrix.shape[0])
+        raise _negative(row, column, matrix.min())
 
 
 def _negative(row: int, column: int, value: float) -> InputError:
