@@ -46,10 +46,8 @@ class Pipe:
 
 
 def _unpacked(kind: int, data: bytes) -> NodeRef | Handle:
-    if kind == _NODE:
-        return NodeRef(data.decode())
     number, _, text = data.decode().partition(" ")
-    return Handle(int(number), text)
+    return NodeRef(text, int(number)) if kind == _NODE else Handle(int(number), text)
 
 
 def _packable(value: Any) -> Any:

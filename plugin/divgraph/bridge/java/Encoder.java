@@ -20,6 +20,7 @@ final class Encoder {
         this.handles = handles;
     }
 
+    @SuppressWarnings("removal") // A node's getId is what Cypher's id() gives.
     Encoder write(Object value) {
         if (value == null) {
             tag(0xc0, 0);
@@ -32,7 +33,7 @@ final class Encoder {
         } else if (value instanceof Boolean flag) {
             tag(flag ? 0xc3 : 0xc2, 0);
         } else if (value instanceof Node node) {
-            extension(NODE, node.getElementId());
+            extension(NODE, node.getId() + " " + node.getElementId());
         } else if (value instanceof Collection<?> list) {
             startList(list.size());
             list.forEach(this::write);
