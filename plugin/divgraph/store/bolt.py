@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from ssl import SSLError
 from threading import Thread
 from typing import Any
 
@@ -54,13 +55,17 @@ def clear_errors(server: str = "Neo4j") -> Iterator[None]:
             "at all. It is safe to run the same again."
         ) from error
     except (ServiceUnavailable, SessionExpired) as error:
-        raise DivGraphError(f"Cannot reach {server}: {_first_line(error)}") from error
+        raise DivGraphError(f"Cannot reach {server}: {_root_cause(error)}") from error
     except DriverError as error:
-        raise DivGraphError(f"The Neo4j driver reports: {_first_line(error)}") from error
+        raise DivGraphError(f"The Neo4j driver reports: {error}") from error
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0].rstrip(":")
+def _root_cause(error: BaseException) -> str:
+    """The driver says only that it failed. Why, such as a refused connection, lies beneath."""
+    if isinstance(error, SSLError):
+        return f"No encrypted connection could be made: {error}"
+    beneath = error.exceptions[-1] if isinstance(error, BaseExceptionGroup) else error.__cause__
+    return str(error) if beneath is None else _root_cause(beneath)
 
 
 def session_config(driver: Driver | AsyncDriver, name: str | None) -> dict[str, Any]:
@@ -75,7 +80,11 @@ def session_config(driver: Driver | AsyncDriver, name: str | None) -> dict[str, 
 class DriverDatabase(ABC):
     """What the blocking and the async driver have in common."""
 
-    _has_schema = False
+    def __init__(self, driver: Driver | AsyncDriver) -> None:
+        # A routing driver has several addresses, and a direct one has one.
+        [address, *_] = getattr(driver, "initial_addresses", [getattr(driver, "address", None)])
+        self._server = "Neo4j" if address is None else f"Neo4j at {address}"
+        self._has_schema = False
 
     @abstractmethod
     def execute(self, access_mode: str, work: Callable[[Runner], T]) -> T:
@@ -85,14 +94,17 @@ class DriverDatabase(ABC):
         return self.transact(READ_ACCESS, work)
 
     def write(self, work: Callable[[Runner], T]) -> T:
+        self.apply_schema()
+        return self.transact(WRITE_ACCESS, work)
+
+    def apply_schema(self) -> None:
         if not self._has_schema:
             self.transact(WRITE_ACCESS, _create_missing_constraints)
             self._has_schema = True
-        return self.transact(WRITE_ACCESS, work)
 
     def transact(self, access_mode: str, work: Callable[[Runner], T]) -> T:
         """Run the work, and again if another client deletes a node or relationship under it."""
-        with clear_errors():
+        with clear_errors(self._server):
             for _ in range(ATTEMPTS - 1):
                 try:
                     return self.execute(access_mode, work)
@@ -170,6 +182,7 @@ class BoltDatabase(DriverDatabase):
     def __init__(self, driver: Driver, name: str | None = None) -> None:
         if isinstance(driver, AsyncDriver):
             raise InputError("This is an async driver: give it to divgraph.AsyncDivGraph.")
+        super().__init__(driver)
         self.driver = driver
         self.name = name
 

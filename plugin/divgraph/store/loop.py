@@ -96,6 +96,7 @@ class LoopDatabase(DriverDatabase):
             raise InputError(
                 f"AsyncDivGraph takes a neo4j.AsyncDriver, not a {type(driver).__name__}."
             )
+        super().__init__(driver)
         self._driver = driver
         self._name = name
 
