@@ -38,8 +38,9 @@ def create_taxonomy(driver):
     driver.execute_query(
         """
         UNWIND keys($parents) AS child
+        WITH child, $parents[child] AS above
         MERGE (topic:Topic {taxonomy: 'nature', id: child, name: toUpper(child)})
-        MERGE (parent:Topic {taxonomy: 'nature', id: $parents[child], name: toUpper($parents[child])})
+        MERGE (parent:Topic {taxonomy: 'nature', id: above, name: toUpper(above)})
         CREATE (topic)-[:SUBTOPIC_OF]->(parent)
         """,
         parents=PARENTS,

@@ -47,7 +47,10 @@ def test_bad_questions(model, dg, name, options, message):
         dg.topics.predict(name, **options)
 
 
-def test_only_documents_in_need_are_labelled_and_nothing_else_changes(model, dg, driver, cypher):
+def test_only_documents_in_need_are_labelled_and_nothing_else_changes(
+    model, dg, driver, cypher, monkeypatch
+):
+    monkeypatch.setattr("divgraph.store.topics.labels.IDS_PER_SCAN", 30)
     cypher("MATCH (node {id: 'd99'}) SET node.text = ''")
     before = cypher(GRAPH)
     done = dg.topics.write("m", batch_size=7)
@@ -134,7 +137,7 @@ def test_a_ranking_spreads_over_own_topics_and_labels(model, dg, cypher):
     ranking = dg.rank(candidates=hits, topics="m", k=2)
     assert [pick.properties["id"] for pick in ranking] == ["d0", "d62"]
     assert [pick.covers for pick in ranking] == [2, 1]
-    with pytest.raises(InputError, match="no topic model 'mm'. The nearest is 'm'"):
+    with pytest.raises(InputError, match=r"no topic model 'mm'\. The nearest is 'm'"):
         dg.rank(candidates=hits, topics="mm")
 
 

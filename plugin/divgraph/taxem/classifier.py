@@ -149,7 +149,7 @@ class Taxem(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         regression.fit(examples.features, identity[examples.topics], examples.weights)
         weights = np.ascontiguousarray(regression.coef_.T)
         if self.variant == "identity":
-            prototypes = identity
+            prototypes: Floats = identity
         elif self.variant == "mds":
             prototypes = scaled_prototypes(cost)
         else:

@@ -114,7 +114,7 @@ def _cross_fitted(examples: Examples, branches: Floats) -> tuple[Floats, Example
 
 def _best_mix(scores: Floats, held_out: Examples, prototypes: Floats) -> Floats:
     """The share of each scorer that brings documents nearest to their own topic's prototype."""
-    start = np.eye(len(scores), dtype=np.float32)[0]
+    start: Floats = np.eye(len(scores), dtype=np.float32)[0]
     if len(held_out) == 0:
         return start
     scores -= scores.mean(axis=2, keepdims=True)

@@ -6,6 +6,8 @@ where Q holds the prototypes' inner products, and C̄ those of the scaled protot
 """
 
 import warnings
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 from scipy import optimize
@@ -66,7 +68,7 @@ class MarginProblem:
     def solve_exactly(self) -> Floats:
         """The semidefinite program itself, for a few dozen topics."""
         with needs_extra("exact"):
-            import cvxpy
+            cvxpy: Any = import_module("cvxpy")
 
         count = len(self._target)
         gram = cvxpy.Variable((count, count), PSD=True)

@@ -87,6 +87,7 @@ def _unit_columns(totals: Floats) -> Floats:
 
 
 def _log_shares(totals: Floats, smoothing: float) -> Floats:
-    shares = totals + np.float32(smoothing)
+    shares: Floats = totals + np.float32(smoothing)
     shares /= shares.sum(axis=0)
-    return np.log(shares, out=shares)
+    np.log(shares, out=shares)
+    return shares

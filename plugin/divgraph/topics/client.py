@@ -25,27 +25,27 @@ class Topics:
         self._database = database
 
     @shows(FitOptions)
-    def fit(self, name: str, *, progress: Progress = silent, **options: Any) -> Fit:
+    def fit(self, /, name: str, *, progress: Progress = silent, **options: Any) -> Fit:
         """Learn from the documents that have topics, and store the model in place of the last."""
         from divgraph.topics.training import fit
 
         return fit(self._database, _checked(name), FitOptions.of(options), progress)
 
     @shows(PredictOptions)
-    def predict(self, name: str, **options: Any) -> list[Prediction]:
+    def predict(self, /, name: str, **options: Any) -> list[Prediction]:
         """The `k` nearest topics of each text, vector or node in turn. Stores nothing."""
         return labelling.predict(self._database, _checked(name), PredictOptions.of(options))
 
     @shows(WriteOptions)
     def write(
-        self, name: str, *, client: Any = None, progress: Progress = silent, **options: Any
+        self, /, name: str, *, client: Any = None, progress: Progress = silent, **options: Any
     ) -> Labelling:
         """Label the documents that need it; given a Dask `client`, on its workers."""
         checked = WriteOptions.of(options)
         return labelling.write(self._database, _checked(name), checked, client, progress, THREADS)
 
     @shows(EvaluateOptions)
-    def evaluate(self, name: str, **options: Any) -> Evaluation:
+    def evaluate(self, /, name: str, **options: Any) -> Evaluation:
         """Measure the model's recipe on held-out documents, beside a flat classifier."""
         from divgraph.topics.evaluation import evaluate
 

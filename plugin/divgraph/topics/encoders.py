@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from divgraph.errors import InputError
-from divgraph.store.values import as_vector, is_missing, spelled
+from divgraph.store.values import as_numbers, as_vector, is_missing, spelled
 from divgraph.taxem.projection import Floats, Matrix
 
 # Names the value at a position, for messages.
@@ -78,7 +78,7 @@ class Vectors:
         for position, value in enumerate(vectors):
             if is_missing(value):
                 continue
-            vector = as_vector(value)
+            vector = as_numbers(value) if isinstance(value, list) else as_vector(value)
             if not np.isfinite(vector).all():
                 raise InputError(
                     f"{describe(position)} must be a list of finite numbers, not {spelled(value)}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from divgraph.progress import Progress, silent
 from divgraph.store import nodes
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents, labels, models
+from divgraph.store.topics.taxonomy import Topic, read_topics
 from divgraph.taxem.projection import Integers, Matrix
 from divgraph.topics.features import read_features, with_links
 from divgraph.topics.model import Model, load
@@ -23,38 +25,41 @@ def predict(database: Database, name: str, options: PredictOptions) -> list[Pred
     def read(runner: Runner) -> list[Prediction]:
         stored, model, topics = load(runner, name)
         predictions: list[Prediction] = []
-        start = 0
-        for element_ids, features in _inputs(runner, stored, model, options):
-            rows, nearest, distances = (
-                each.tolist() for each in model.nearest(features, options.k)
-            )
-            found = dict(zip(rows, zip(nearest, distances, strict=True), strict=True))
-            for row, element_id in enumerate(element_ids):
-                make = partial(Prediction, start + row, element_id=element_id)
-                if row not in found:
-                    predictions.append(make())
-                    continue
-                positions, away = found[row]
-                for rank, position in enumerate(positions[: options.k], 1):
-                    topic, distance = topics[position], away[rank - 1]
-                    margin = away[rank] - distance if rank < len(away) else None
-                    answer = rank, topic.key, topic.name, distance, margin
-                    predictions.append(make(*answer, topic_element_id=topic.element_id))
-            start += len(element_ids)
+        for indices, element_ids, features in _inputs(runner, stored, model, options):
+            rows, nearest, distances = model.nearest(features, options.k)
+            answers = topics[nearest[:, : options.k]]
+            topic_at = read_topics(runner, stored.options, np.unique(answers).tolist())
+            found = {
+                row: ([topic_at[id] for id in ids], away)
+                for row, ids, away in zip(rows, answers.tolist(), distances.tolist(), strict=True)
+            }
+            for row, document in enumerate(zip(indices, element_ids, strict=True)):
+                predictions += _predictions(*document, *found.get(row, ([], [])))
         return predictions
 
     return database.read(read)
 
 
+def _predictions(
+    index: int, element_id: str | None, topics: Sequence[Topic], distances: Sequence[float]
+) -> list[Prediction]:
+    margins = [*(further - nearer for nearer, further in pairwise(distances)), None]
+    return [
+        Prediction(index, rank, topic.key, topic.name, away, margin, element_id, topic.element_id)
+        for rank, topic, away, margin in zip(count(1), topics, distances, margins)
+    ] or [Prediction(index, element_id=element_id)]
+
+
 def _inputs(
     runner: Runner, stored: models.Stored, model: Model, options: PredictOptions
-) -> Iterator[tuple[Sequence[str | None], Matrix]]:
-    """Batches of documents: their element ids, if they are nodes, and their features."""
+) -> Iterator[tuple[Sequence[int], Sequence[str | None], Matrix]]:
+    """Batches of documents: their positions, element ids (of nodes) and features."""
     recipe = stored.options
     if (ids := _named(runner, stored, options)) is not None:
-        for batch in documents.in_batches(ids):
+        for rows in documents.in_batches(range(len(ids))):
+            batch = [ids[row] for row in rows]
             element_ids = [each or None for each in nodes.element_ids_of(runner, batch)]
-            yield element_ids, read_features(runner, recipe, model.encoder, batch)
+            yield rows, element_ids, read_features(runner, recipe, model.encoder, batch)
         return
     option = "texts" if recipe.embedding is None else "vectors"
     if (values := getattr(options, option)) is None:
@@ -62,7 +67,7 @@ def _inputs(
     own = model.encoder.encode(values, lambda position: f"{option}[{position}]")
     features = with_links(runner, recipe, model.encoder, None, own)
     for rows in documents.in_batches(range(len(values))):
-        yield [None] * len(rows), features[rows[0] : rows[-1] + 1]
+        yield rows, [None] * len(rows), features[rows[0] : rows[-1] + 1]
 
 
 def write(
@@ -104,7 +109,7 @@ def _label_batch(
         rows, nearest, distances = model.nearest(features, 1)
         margins = distances[:, 1] - distances[:, 0]
         labelled = np.array(ids, np.int64)[rows]
-        answers = np.array([topic.node for topic in topics])[nearest[:, 0]]
+        answers = topics[nearest[:, 0]]
         labels.create(runner, stored, labelled, answers, distances[:, 0], margins)
         return len(rows), len(ids) - len(rows)
 

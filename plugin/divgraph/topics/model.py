@@ -12,7 +12,6 @@ import numpy as np
 from divgraph.errors import InputError
 from divgraph.store.runner import Runner
 from divgraph.store.topics import models
-from divgraph.store.topics.taxonomy import Topic
 from divgraph.taxem.projection import Floats, Integers, Matrix, Projection
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 
@@ -71,8 +70,8 @@ class Model:
         return cls(encoder, projection, arrays["seen"])
 
 
-def load(runner: Runner, name: str) -> tuple[models.Stored, Model, list[Topic]]:
-    """The named model and its topics as they are now."""
+def load(runner: Runner, name: str) -> tuple[models.Stored, Model, Integers]:
+    """The named model as it is now, and the id of each of its topics."""
     incomplete = None
     while True:
         stored = models.read(runner, name)

@@ -5,17 +5,30 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from divgraph.errors import InputError
-from divgraph.options import FLAG, LIST, MAP, NAME, NAMES, Kind, Options, number, option, whole
-from divgraph.rank.options import NODES, VECTOR
+from divgraph.options import (
+    FLAG,
+    LIST,
+    MAP,
+    NAME,
+    NAMES,
+    Kind,
+    Options,
+    is_list,
+    number,
+    option,
+    whole,
+)
+from divgraph.rank.options import NODES
 from divgraph.taxem.settings import MIN_ACCURACY, VARIANT
 
-VECTORS = replace(
-    NODES,
-    wanted="a list of vectors",
-    convert=lambda vectors: [
-        VECTOR.check(f"vectors[{position}]", vector) for position, vector in enumerate(vectors)
-    ],
-)
+
+def _as_list(vector: Any) -> Any:
+    if hasattr(vector, "tolist"):
+        return vector.tolist()
+    return list(vector) if is_list(vector) else vector
+
+
+VECTORS = replace(NODES, wanted="a list of vectors", convert=lambda all: list(map(_as_list, all)))
 
 
 def _option(kind: Kind, help: str, default: Any = None) -> Any:

@@ -22,8 +22,8 @@ MAX_NAMED_TOPICS = 60
 def plot(database: Database, name: str) -> Figure:
     def read(runner: Runner) -> tuple[Floats, list[list[Topic]]]:
         stored, model, topics = load(runner, name)
-        _, hierarchy = read_taxonomy(runner, stored.options, [topic.node for topic in topics])
-        return model.projection.prototypes, [hierarchy.lineage(topic) for topic in topics]
+        topic_at, hierarchy = read_taxonomy(runner, stored.options, topics.tolist())
+        return model.projection.prototypes, [hierarchy.lineage(topic_at[id]) for id in topics]
 
     prototypes, lineages = database.read(read)
     trunk = sum(len(set(level)) == 1 for level in zip(*lineages, strict=False))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Self
 from uuid import uuid4
 from zlib import crc32
@@ -49,7 +50,7 @@ class Filed:
 
     def only(self, kept: NDArray[np.bool_]) -> Self:
         def of(items: Sequence[Any]) -> list[Any]:
-            return [items[position] for position in np.flatnonzero(kept)]
+            return list(compress(items, kept))
 
         return replace(self, ids=of(self.ids), values=of(self.values), topics=of(self.topics))
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from divgraph.errors import InputError
-from divgraph.store.candidates import admitted
+from divgraph.store.candidates import admitted, count_nodes
 from divgraph.store.names import quoted
 from divgraph.store.nodes import describe
 from divgraph.store.runner import Runner
@@ -15,6 +15,8 @@ from divgraph.store.topics.documents import EACH_NODE, matching, own_topic
 from divgraph.store.topics.taxonomy import read_taxonomy
 from divgraph.taxem.projection import Floats, Integers
 from divgraph.topics.options import WriteOptions
+
+IDS_PER_SCAN = 2_000_000
 
 
 def pending(
@@ -25,16 +27,19 @@ def pending(
     if among and (strangers := set(among) - set(admitted(runner, among, label, None, {}))):
         raise InputError(f"nodes: {describe(runner, min(strangers))} is no {label!r} node.")
     current = "EXISTS { (node)-[:LABELED_AS {model: $model, fitId: $fitId}]->() }"
-    rows = runner.stream(
-        f"""
+    needy = "true" if options.relabel else f"NOT {current} AND {_eligible(model)}"
+    statement = f"""
         {f"MATCH (node:{quoted(label)})" if among is None else EACH_NODE}
-        WHERE {"true" if options.relabel else f"NOT {current} AND {_eligible(model)}"}
-        RETURN id(node)
-        """,
-        {"ids": among, **_parameters(model)},
-    )
-    ids = np.unique(np.fromiter((node for (node,) in rows), np.int64))
-    return ids if options.where is None else np.array(matching(runner, ids.tolist(), options))
+        WHERE id(node) % $scans = $scan AND {needy}
+        RETURN collect(id(node))
+        """
+    # Several scans keep each list small enough for the server's heap.
+    scans = 1 + (count_nodes(runner, label) // IDS_PER_SCAN if among is None else 0)
+    found = []
+    for scan in range(scans):
+        [ids] = runner.one(statement, ids=among, scans=scans, scan=scan, **_parameters(model))
+        found.append(np.array(matching(runner, ids, options), np.int64))
+    return np.unique(np.concatenate(found))
 
 
 def claim(

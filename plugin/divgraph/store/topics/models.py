@@ -15,8 +15,8 @@ from divgraph.errors import DivGraphError, InputError, unknown
 from divgraph.store.names import quoted
 from divgraph.store.runner import Runner
 from divgraph.store.topics.documents import in_batches
-from divgraph.store.topics.taxonomy import Topic, fields_of, key_of
-from divgraph.taxem.projection import Floats
+from divgraph.store.topics.taxonomy import Topic, key_of
+from divgraph.taxem.projection import Floats, Integers
 from divgraph.topics.options import ModelOptions
 from divgraph.topics.results import Fit
 
@@ -140,17 +140,17 @@ def contents(runner: Runner, model: Stored) -> Contents | None:
     return b"".join(_in_order(parts)), np.array(_in_order(prototypes))
 
 
-def topics(runner: Runner, model: Stored) -> list[Topic]:
-    """The topic of each prototype that has one, as it is now."""
-    found = runner.one(
+def topics(runner: Runner, model: Stored) -> Integers:
+    """The id of each prototype's topic, for the prototypes that have one."""
+    positions, nodes = runner.one(
         f"""
         MATCH {_MODEL}-[:HAS_PROTOTYPE]->(prototype {{fitId: $fitId}})-[:PROTOTYPE_OF]->(topic)
-        RETURN collect([prototype.position, {fields_of(model.options)}])
+        RETURN collect(prototype.position), collect(id(topic))
         """,
         name=model.name,
         fitId=model.fit_id,
-    )[0]
-    return [Topic(*fields) for fields in _in_order(found)]
+    )
+    return np.array(nodes, np.int64)[np.argsort(positions)]
 
 
 def names(runner: Runner) -> list[str]:

@@ -34,10 +34,17 @@ def key_of(options: ModelOptions) -> str:
     return f"coalesce(topic.{quoted(options.topic_key)}, topic.{quoted(options.topic_name)})"
 
 
-def fields_of(options: ModelOptions) -> str:
+def _fields(options: ModelOptions) -> str:
     """The Cypher for the fields of a Topic, from `topic`."""
     name = f"topic.{quoted(options.topic_name)}"
     return f"[id(topic), elementId(topic), {key_of(options)}, {name}, topic.taxonomy]"
+
+
+def read_topics(runner: Runner, options: ModelOptions, nodes: Sequence[int]) -> dict[int, Topic]:
+    found = runner.one(
+        f"MATCH (topic) WHERE id(topic) IN $nodes RETURN collect({_fields(options)})", nodes=nodes
+    )[0]
+    return {fields[0]: Topic(*fields) for fields in found}
 
 
 def read_taxonomy(
@@ -55,7 +62,7 @@ def read_taxonomy(
         MATCH (start){up.format(type, "*0..")}(topic:{label})
         WITH DISTINCT topic
         RETURN collect([
-            {fields_of(options)}, [(topic){up.format(type, "")}(parent:{label}) | id(parent)]
+            {_fields(options)}, [(topic){up.format(type, "")}(parent:{label}) | id(parent)]
         ])
         """,
         nodes=nodes,
