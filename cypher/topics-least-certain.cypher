@@ -4,6 +4,7 @@
 MATCH (model:TopicModel)
 WITH model ORDER BY model.createdAt DESC LIMIT 1
 MATCH (document)-[label:LABELED_AS {model: model.name}]->(topic)
+WHERE NOT EXISTS { (document)-[:HAS_TOPIC]->() }
 WITH document, label, topic ORDER BY label.distance DESC LIMIT 25
 RETURN document.id AS document, left(document.text, 100) AS text,
        coalesce(topic.name, topic.id) AS topic,

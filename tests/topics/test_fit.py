@@ -103,6 +103,18 @@ def test_empty_texts_are_counted_and_several_topics_share_a_document(library, dg
     assert (fit.documents, fit.skipped, fit.topics) == (58, 2, 6)
 
 
+def test_several_text_properties_are_read_as_one(library, dg, cypher):
+    cypher("MATCH (node {id: 'd99'}) SET node.kind = 'cat' REMOVE node.text")
+    assert dg.topics.fit("m", text=["kind", "text"]).features == 30
+    assert answers(dg, nodes=["d98", "d99"], key="id") == ["fern", "cat"]
+
+
+def test_topics_without_a_hierarchy_are_siblings(library, dg, cypher):
+    cypher("MATCH ()-[link:SUBTOPIC_OF]->() DELETE link")
+    dg.topics.fit("m")
+    assert answers(dg, texts=["kitten"]) == ["cat"]
+
+
 def test_where_chooses_the_examples_and_is_not_stored(library, dg, cypher):
     fit = dg.topics.fit("m", where="node.kind IN $kinds", parameters={"kinds": ["cat", "fern"]})
     assert (fit.documents, fit.topics) == (24, 2)
@@ -134,6 +146,13 @@ def test_two_taxonomies_must_be_told_apart(library, dg, cypher):
         (None, {"text": "text", "embedding": "vector"}, "not both"),
         (None, {"text": "name"}, "None of the documents with a topic has a 'name'"),
         (None, {"embedding": "name"}, "None of the documents with a topic has a 'name'"),
+        (None, {"text": ["text", "number"]}, "'text' or 'number' of .* a string, not 0"),
+        (None, {"parent_relationship": "UNDER"}, "'UNDER'. The nearest is 'SUBTOPIC_OF'"),
+        (
+            "MATCH (a)-[:SUBTOPIC_OF]->(b) CREATE (b)-[:ABOVE]->(a)",
+            {"parent_relationship": "ABOVE"},
+            "from parent to child. If so, give parent_relationship as '<ABOVE'",
+        ),
         (None, {"text": "vector"}, "'vector' of node .*'d0'.* must be a string"),
         (None, {"embedding": "text"}, "'text' of node .*'d0'.* must be a list of finite numbers"),
         (None, {"where": "node.kind = 'cat'"}, "two topics or more; there is one class, 'cat'"),

@@ -67,6 +67,9 @@ class Taxonomy(ABC):
         rows, columns = cost.index.get_indexer(true), cost.columns.get_indexer(answers)
         return float(np.average(cost.to_numpy()[rows, columns], weights=sample_weight))
 
+    def __repr__(self) -> str:
+        return f"<Taxonomy of {len(self.topics):,} topics>"
+
     @abstractmethod
     def _costs(self, topics: Sequence[Any]) -> NDArray[np.float64]: ...
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from divgraph.store import nodes
 from divgraph.store.runner import Runner
 from divgraph.store.topics import documents
+from divgraph.store.values import is_missing
 from divgraph.taxem.projection import Matrix
 from divgraph.topics.encoders import Describe, Encoder, unit_rows
 from divgraph.topics.options import ModelOptions
@@ -16,15 +17,22 @@ from divgraph.topics.options import ModelOptions
 
 def read_values(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> list[Any]:
     """Each document's text or vector."""
-    return [
-        value
-        for batch in documents.in_batches(ids)
-        for value in nodes.values_of(runner, batch, options.source)
-    ]
+    values: list[Any] = []
+    for batch in documents.in_batches(ids):
+        columns = [nodes.values_of(runner, batch, source) for source in options.sources]
+        values += map(_joined, *columns) if len(columns) > 1 else columns[0]
+    return values
+
+
+def _joined(*texts: Any) -> Any:
+    """The texts as one, or else the value that is no text, for the encoder to refuse."""
+    present = [text for text in texts if not is_missing(text)]
+    odd = [value for value in present if not isinstance(value, str)]
+    return odd[0] if odd else " ".join(present)
 
 
 def describer(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> Describe:
-    return lambda position: f"The {options.source!r} of {nodes.describe(runner, ids[position])}"
+    return lambda position: f"The {options.source} of {nodes.describe(runner, ids[position])}"
 
 
 def read_features(

@@ -40,7 +40,7 @@ class ModelOptions(Options):
     """What a model remembers of its fit: where its data lies, and how it learns."""
 
     label: str = _option(NAME, "The label of the documents.", "Document")
-    text: str | None = _option(NAME, "The property that holds the text. Default: text.")
+    text: Sequence[str] | None = _option(NAMES, "The properties that hold the text. Default: text.")
     embedding: str | None = _option(NAME, "Learn from this vector property, not from text.")
     relationship: Sequence[str] | None = _option(
         NAMES, "Also learn from the documents that these types link to, either way."
@@ -67,9 +67,14 @@ class ModelOptions(Options):
             raise InputError("topic_relationship cannot be LABELED_AS, which labelling replaces.")
 
     @property
+    def sources(self) -> Sequence[str]:
+        """The properties from which features come."""
+        return [self.embedding] if self.embedding else self.text or ["text"]
+
+    @property
     def source(self) -> str:
-        """The property from which features come."""
-        return self.embedding or self.text or "text"
+        """The same, for a message."""
+        return " or ".join(map(repr, self.sources))
 
     def remembered(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(ModelOptions)}

@@ -14,7 +14,7 @@ from divgraph.errors import InputError
 from divgraph.progress import Progress, silent
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents, models
-from divgraph.store.topics.taxonomy import Topic, read_taxonomy, taxonomy_of
+from divgraph.store.topics.taxonomy import Topic, check_parents, read_taxonomy, taxonomy_of
 from divgraph.store.values import as_vector
 from divgraph.taxem.classifier import Taxem
 from divgraph.taxem.examples import Examples
@@ -90,7 +90,7 @@ class Training:
         features = with_links(runner, options, encoder, filed.ids, own)
         usable = row_lengths(features) > 0
         if not usable.any():
-            raise InputError(f"None of the documents with a topic has a {options.source!r} to use.")
+            raise InputError(f"None of the documents with a topic has a {options.source} to use.")
         filed = filed.only(usable)
         topics = filed.distinct_topics()
         check_size(topics, features.shape[1])
@@ -115,6 +115,7 @@ class Training:
 def fit(database: Database, name: str, options: FitOptions, progress: Progress = silent) -> Fit:
     def read(runner: Runner) -> tuple[ModelOptions, Training, int]:
         documents.check_schema(runner, options)
+        check_parents(runner, options)
         filed = Filed.read(runner, options, options)
         if not filed.ids:
             raise documents.no_examples(runner, options, options.where)

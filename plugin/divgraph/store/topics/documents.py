@@ -31,14 +31,12 @@ def own_topic(options: ModelOptions) -> str:
 
 def check_schema(runner: Runner, options: ModelOptions) -> None:
     require(runner, "label", options.label, options.topic_label)
-    require(runner, "property", options.source)
-    parent = options.parent_relationship.strip("<>")
-    links = options.relationship or ()
-    require(runner, "relationship type", options.topic_relationship, parent, *links)
-    for type, label in [(parent, options.topic_label), *((each, options.label) for each in links)]:
-        pattern = f"(:{quoted(label)})-[:{quoted(type)}]->(:{quoted(label)})"
-        if not runner.one(f"RETURN EXISTS {{ {pattern} }}")[0]:
-            raise InputError(f"{type!r} never joins two {label!r} nodes.")
+    require(runner, "property", *options.sources)
+    links, label = options.relationship or (), quoted(options.label)
+    require(runner, "relationship type", options.topic_relationship, *links)
+    for type in links:
+        if not runner.one(f"RETURN EXISTS {{ (:{label})-[:{quoted(type)}]->(:{label}) }}")[0]:
+            raise InputError(f"{type!r} never joins two {options.label!r} nodes.")
 
 
 def filed(runner: Runner, options: ModelOptions, only: Filter) -> dict[int, list[int]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from divgraph.errors import InputError
+from divgraph.errors import InputError, unknown
 from divgraph.store.names import quoted
 from divgraph.store.runner import Runner
 from divgraph.topics.options import ModelOptions
@@ -38,6 +38,26 @@ def _fields(options: ModelOptions) -> str:
     """The Cypher for the fields of a Topic, from `topic`."""
     name = f"topic.{quoted(options.topic_name)}"
     return f"[id(topic), elementId(topic), {key_of(options)}, {name}, topic.taxonomy]"
+
+
+def check_parents(runner: Runner, options: ModelOptions) -> None:
+    """Refuse a wrong type or direction, either of which would quietly flatten the taxonomy."""
+    given, label = options.parent_relationship, quoted(options.topic_label)
+    rows = runner.run(
+        f"""
+        MATCH (source:{label})-[link]->(target:{label})
+        RETURN type(link), count(DISTINCT source), count(DISTINCT target), count(*)
+        """
+    )
+    counts = {type: others for type, *others in rows}
+    if given.strip("<>") not in counts and (counts or given != ModelOptions.parent_relationship):
+        raise unknown(f"relationship between {options.topic_label!r} nodes", given, counts)
+    sources, targets, links = counts.get(given, (0, 0, 0))
+    if sources < targets == links:
+        raise InputError(
+            f"{given!r} seems to point from parent to child. If so, give parent_relationship "
+            f"as {'<' + given!r}; if not, as {given + '>'!r}."
+        )
 
 
 def read_topics(runner: Runner, options: ModelOptions, nodes: Sequence[int]) -> dict[int, Topic]:
