@@ -44,6 +44,7 @@ class Operations:
 
     def rank_many(
         self,
+        /,
         requests: Iterable[Mapping[str, Any]],
         client: Any = None,
         *,

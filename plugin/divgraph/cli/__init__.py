@@ -1,6 +1,7 @@
 """The `divgraph` command. Each module here adds its commands to `divgraph.cli.app.app`."""
 
 import pkgutil
+import sys
 from importlib import import_module
 
 from divgraph.errors import DivGraphError
@@ -12,6 +13,8 @@ def main() -> None:
 
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
+    # On Windows a pipe has a code page that lacks most scripts.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="divgraph")
     except (DivGraphError, OSError) as error:
