@@ -11,7 +11,7 @@ FORMAT_1 = """
     CREATE (ranking:DiverseRanking {
         name: 'old', format: 1, createdAt: datetime('2027-01-02T00:00:00Z'), omitted: ['v'],
         options: '{"k": 2, "label": "N", "score": "score", "embedding": "v"}',
-        candidates: 3, score_kept: 0.9, density: 0.1, top_density: 0.8
+        checksum: 0, candidates: 3, score_kept: 0.9, density: 0.1, top_density: 0.8
     })
     CREATE (ranking)-[:RANKED {rank: 2, score: 1.0, gain: 0.25}]->(b:N {id: 'b', v: [0, 1]}),
            (ranking)-[:RANKED {rank: 1, score: 2.0, gain: 0.5, covers: 1}]->

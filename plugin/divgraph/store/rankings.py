@@ -1,6 +1,8 @@
 """Stored rankings: (:DiverseRanking)-[:RANKED]->(node), and -[:RANKED_FOR]->(owner)."""
 
 import json
+import time
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
@@ -11,6 +13,7 @@ from divgraph.store.nodes import PROPERTIES
 from divgraph.store.runner import Runner
 
 FORMAT = 1
+SETTLING_SECONDS = 0.1
 
 
 def write(
@@ -48,6 +51,7 @@ def write(
         name=name,
         properties={
             "format": FORMAT,
+            "checksum": _checksum(ranking),
             "options": json.dumps(options, ensure_ascii=False),
             "omitted": list(omitted) or None,
             **asdict(ranking.metrics),
@@ -71,7 +75,8 @@ def write(
 
 
 def read(runner: Runner, name: str) -> Ranking:
-    # A read takes no locks, so it is repeated until no writer has come between its two ends.
+    """A read takes no locks, so it can catch a commit half applied: the checksum tells."""
+    earlier = None
     while True:
         stored = _header(runner, name)
         rows = runner.run(
@@ -83,12 +88,16 @@ def read(runner: Runner, name: str) -> Ranking:
             name=name,
             omitted=stored.get("omitted", []),
         )
-        if _header(runner, name) == stored:
+        picks = [
+            Pick(rank, score, gain, covers, element_id=element_id, properties=dict(properties))
+            for rank, score, gain, covers, element_id, properties in rows
+        ]
+        # A list that has lost a node never matches again, so it is taken once it stands still.
+        checksum = _checksum(picks)
+        if checksum == stored.get("checksum") or (stored, checksum) == earlier:
             break
-    picks = (
-        Pick(rank, score, gain, covers, element_id=element_id, properties=dict(properties))
-        for rank, score, gain, covers, element_id, properties in rows
-    )
+        earlier = stored, checksum
+        time.sleep(SETTLING_SECONDS)
     metrics: list[Any] = [stored.get(each.name) for each in fields(Metrics)]
     return Ranking(tuple(picks), Metrics(*metrics))
 
@@ -112,6 +121,11 @@ def drop(runner: Runner, name: str) -> bool:
         name=name,
     )[0]
     return dropped
+
+
+def _checksum(picks: Sequence[Pick]) -> int:
+    values = [(pick.rank, pick.score, pick.element_id) for pick in picks]
+    return zlib.crc32(json.dumps(values).encode())
 
 
 def _header(runner: Runner, name: str) -> dict[str, Any]:
