@@ -30,7 +30,6 @@ from divgraph.local.settings import (
     private_settings,
 )
 from divgraph.progress import Progress, silent
-from divgraph.store.schema import schema_statements
 
 _JAVA_FLAGS = (
     *(
@@ -196,6 +195,8 @@ class LocalServer:
         return self._connection(state)
 
     def _apply_schema(self, connection: Connection) -> None:
+        from divgraph.store.bolt import BoltDatabase
+
         try:
             driver = connection.driver()
         except DivGraphError as error:
@@ -203,8 +204,7 @@ class LocalServer:
                 f"{error} If you changed the password, put the new one in {self._password_file}"
             ) from error
         with driver:
-            for statement in schema_statements():
-                driver.execute_query(statement)
+            BoltDatabase(driver).apply_schema()
 
     def _await_start(self, process: psutil.Popen) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
