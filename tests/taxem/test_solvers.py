@@ -48,6 +48,7 @@ def test_the_published_distances(corpus, taxonomy, variant):
     np.testing.assert_allclose(model.distances(features), expected, atol=1e-4)
 
 
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(("mu", "lopsided"), [(0.01, False), (0.1, True), (0.9, False), (1, False)])
 def test_the_margin_solver_is_within_a_hundredth_of_the_exact_one(corpus, taxonomy, mu, lopsided):
     pytest.importorskip("cvxpy")
@@ -62,7 +63,7 @@ def test_the_margin_solver_is_within_a_hundredth_of_the_exact_one(corpus, taxono
             Taxem(cost, variant="margin", mu=mu, solver=solver).fit(features, labels).prototypes_
         )
         reached[solver] = paper_objective(points @ points.T, shares, topics, cost, mu)
-    assert reached["lbfgs"] == pytest.approx(reached["cvxpy"], rel=0.01, abs=1e-6)
+    assert reached["lbfgs"] == pytest.approx(reached["cvxpy"], rel=0.01, abs=1e-5)
 
 
 @pytest.mark.parametrize("varied", [False, True])

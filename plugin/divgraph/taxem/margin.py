@@ -25,11 +25,13 @@ STEPS_PER_ROUND = 100
 class MarginProblem:
     def __init__(self, examples: Examples, cost: Floats, mu: float) -> None:
         """The features of `examples` are the documents' shares."""
-        self._shares, self._topics = examples.features, examples.topics
-        self._weights = (1 - mu) * examples.weights
+        # Arrays of documents by topics are the whole cost, so they are in single precision.
+        self._shares = examples.features.astype(np.float32)
+        self._weights = ((1 - mu) * examples.weights).astype(np.float32)
         self._own = np.arange(len(examples)), examples.topics
-        self._margins = cost[examples.topics]
-        self._unit = cost.mean() or 1.0
+        self._margins = cost.astype(np.float32)[examples.topics]
+        self._unit = float(cost.mean()) or 1.0
+        self._negligible = 1e-6 * self._unit**2
         self._mu = mu
         scaled = scaled_prototypes(cost)
         self._target = scaled @ scaled.T
@@ -50,16 +52,16 @@ class MarginProblem:
                 args=(width,),
                 jac=True,
                 method="L-BFGS-B",
-                options={"maxiter": STEPS_PER_ROUND, "ftol": 1e-6},
+                options={"maxiter": STEPS_PER_ROUND, "maxcor": 5, "ftol": 1e-6},
             )
             prototypes = found.x.reshape(prototypes.shape)
             gram = prototypes @ prototypes.T
             value = self.objective(gram)
             gap = value - self._lower_bound(gram, width)
-            if gap <= TOLERANCE * value + 1e-5 * self._unit**2:
+            if gap <= TOLERANCE * value + self._negligible:
                 break
-            if value - found.fun > gap / 4:  # The rounding, not the search, keeps the gap open.
-                width /= 4
+            if value - found.fun * self._negligible > gap / 4:
+                width /= 4  # The rounding, not the search, keeps the gap open.
         else:
             message = f"The large-margin prototypes may be {gap / value:.1%} off the optimum."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -84,8 +86,11 @@ class MarginProblem:
         return square_root(np.asarray(gram.value))
 
     def _violations(self, gram: Floats) -> Floats:
-        distances = gram.diagonal() - self._shares @ (2 * gram)  # Less a constant for each row.
-        violations: Floats = distances[self._own][:, None] - distances + self._margins
+        gram = gram.astype(np.float32)
+        violations: Floats = self._shares @ (2 * gram)
+        violations -= gram.diagonal()  # Now minus the squared distances, up to a row's constant.
+        violations -= violations[self._own][:, None]
+        violations += self._margins
         return violations
 
     def _pull(self, active: Floats) -> Floats:
@@ -109,8 +114,11 @@ class MarginProblem:
         prototypes = flat.reshape(self._target.shape)
         gram = prototypes @ prototypes.T
         violations = self._violations(gram)
-        active = np.clip(violations / width, 0, 1)
-        slack = self._weights @ np.einsum("ij,ij->i", active, violations - width / 2 * active)
+        clipped = np.clip(violations, 0, width)
+        rows = np.vecdot(clipped, violations) - np.vecdot(clipped, clipped) / 2
+        slack = self._weights @ rows.astype(np.float64) / width
         drift = gram - self._target
-        slope = self._pull(active) + 2 * self._mu * drift
-        return slack + self._mu * np.square(drift).sum(), (2 * slope @ prototypes).ravel()
+        slope = self._pull(clipped) / width + 2 * self._mu * drift
+        value, gradient = slack + self._mu * np.square(drift).sum(), 2 * slope @ prototypes
+        # SciPy's tolerances are absolute for values under 1.
+        return value / self._negligible, gradient.ravel() / self._negligible
