@@ -57,13 +57,13 @@ def test_seen_nodes_count_as_picked(options, random, kind):
 @pytest.mark.parametrize("is_candidate", [True, False])
 def test_a_seen_node_pushes_its_neighbours_down(options, is_candidate):
     """Two equal triangles, and the seen node is linked to all of the first."""
-    if options in ({"method": "top"}, {"method": "divrank"}, {"relevance": "divrank"}):
-        pytest.skip("these values do not depend on the picks, or the seen node feeds the walk")
     triangles = [(i + shift, (i + 1) % 3 + shift) for i in range(3) for shift in (0, 3)]
     similarity = from_matrix(undirected(8, [*triangles, *((i, 6 + i // 3) for i in range(6))]))
     scores = np.ones(8) if is_candidate else np.ones(6)
     for seen, other_side in (6, {3, 4, 5, 7}), (7, {0, 1, 2, 6}):
-        assert rank(scores, similarity, k=1, seen=[seen], **options)[0].index in other_side
+        picks = rank(scores, similarity, seen=[seen], **options).indices
+        assert seen not in picks
+        assert picks[0] in other_side or options.get("method") in ("top", "divrank")
 
 
 @few

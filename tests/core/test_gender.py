@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import divgraph
+from divgraph.core.similarity import Links
 from tests.core import oracles, samples
 from tests.core.oracles import assert_greedy
 from tests.core.samples import GRAPHS, randoms, rank, undirected
@@ -76,3 +77,10 @@ def test_a_score_of_zero_comes_last(diversity):
     S = undirected(8, combinations(range(6), 2))
     ranking = divgraph.select([1, 1, 1, 1, 1, 1, 0, 0], S, diversity=diversity)
     assert ranking.indices[-2:] == [6, 7]
+
+
+@pytest.mark.parametrize("scores", [[1, 0.75], [1, 0.75, 0.01], [1, 0.75, 1]])
+def test_a_seen_node_can_cost_the_best_its_first_place(scores):
+    similarity = Links.from_pairs(3, np.array([2]), np.array([0]))
+    expected = [0, 1] if scores[-1] == 0.01 else [1, 0]  # A node's charge follows its relevance.
+    assert rank(np.array(scores), similarity, seen=[2]).indices == expected

@@ -23,13 +23,14 @@ def floors(run: Greedy, diversity: float) -> Iterator[float]:
     seen = {position for position in run.seen if position < run.problem.candidates}
     plain = [score(position) for position in run.plain_order]
     slack = sum(map(score, seen)) - share * sum(plain[: len(seen)])
-    if slack >= 0:  # The seen ones could be an earlier page, and this list goes on from it.
+    if seen and slack >= 0:  # They could be an earlier page, and this list goes on from it.
         plain = plain[len(seen) :]
     else:
-        plain, slack = [score(each) for each in run.plain_order if each not in seen], 0.0
-    if not run.seen:
-        yield plain[0]
-        slack = score(run.picked[0]) - share * plain.pop(0)
+        # After the best-scored, or after seen nodes that stand in for it.
+        plain = [score(each) for each in run.plain_order if each not in seen]
+        slack = (1 - share) * max(plain, default=0)
+        if not run.seen:
+            yield plain.pop(0)
     for top in plain:
         lowest = min(top, max(share * top - slack, (1 - diversity) ** 2 * top))
         # Rounding must not decide for a score that lies on the floor, and zero comes last.

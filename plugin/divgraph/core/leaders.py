@@ -12,7 +12,7 @@ Refresh = Callable[[Positions], None]
 TIE = 1e-9  # Gains tie if they differ by less than this share of the best one,
 NOISE = 1e-13  # or this share of the best at the start: so much is left when large terms cancel.
 MARGIN = 1e-5  # A lazy method may leave a gain stale if it is this far behind: it cannot tie.
-FEW = 16_384  # Up to this many candidates, all of them lead.
+FEW = 4_096  # Up to this many candidates, all of them lead.
 
 
 class Leaders:
@@ -78,10 +78,13 @@ def best_among(
 
 
 @compiled
-def front_runner(positions: Positions, gains: Floats, is_open: Mask) -> int:
-    """The open position with the highest gain, or -1: where a lazy method starts to refresh."""
-    best, most = -1, -np.inf
+def front_first(positions: Positions, gains: Floats, is_open: Mask) -> Positions:
+    """The open positions, the best one first: a lazy method refreshes those that can beat it."""
+    ordered, count = np.empty_like(positions), 0
     for i in positions:
-        if gains[i] > most and is_open[i]:
-            best, most = i, gains[i]
-    return best
+        if is_open[i]:
+            ordered[count] = i
+            if gains[i] > gains[ordered[0]]:
+                ordered[0], ordered[count] = i, ordered[0]
+            count += 1
+    return ordered[:count]

@@ -9,7 +9,7 @@ import numpy as np
 
 from divgraph.core.arrays import Floats, Mask, Positions, best_first, ratio, tamed
 from divgraph.core.greedy import Greedy
-from divgraph.core.leaders import MARGIN, front_runner
+from divgraph.core.leaders import MARGIN, front_first
 from divgraph.core.similarity import Cosine
 from divgraph.core.similarity.cosine import dot
 from divgraph.jit import compiled
@@ -102,13 +102,11 @@ def _catch_up(
     count: int,
     positions: Positions,
 ) -> None:
-    to_beat, first = -np.inf, front_runner(positions, gains, is_open)
-    for at in range(-1 if first >= 0 else 0, len(positions)):
-        i = positions[at] if at >= 0 else first
-        while gains[i] >= to_beat and is_open[i] and met[i] < count:
+    to_beat = -np.inf
+    for i in front_first(positions, gains, is_open):
+        while gains[i] >= to_beat and met[i] < count:
             along = dot(vectors, i, basis, met[i]) * scales[i]
             unexplained[i] = max(unexplained[i] - along * along, EXPLAINED)
             gains[i] = merit[i] + np.log(unexplained[i])
             met[i] += 1
-        if gains[i] - MARGIN > to_beat and is_open[i]:
-            to_beat = gains[i] - MARGIN
+        to_beat = max(to_beat, gains[i] - MARGIN)

@@ -8,7 +8,7 @@ import numpy as np
 
 from divgraph.core.arrays import Floats, Mask, Positions, magnitude
 from divgraph.core.greedy import Greedy
-from divgraph.core.leaders import MARGIN, front_runner
+from divgraph.core.leaders import MARGIN, front_first
 from divgraph.core.similarity import Cosine
 from divgraph.core.similarity.cosine import dot
 from divgraph.jit import compiled
@@ -55,13 +55,11 @@ def _catch_up(
     count: int,
     positions: Positions,
 ) -> None:
-    to_beat, first = -np.inf, front_runner(positions, gains, is_open)
-    for at in range(-1 if first >= 0 else 0, len(positions)):
-        i = positions[at] if at >= 0 else first
-        while gains[i] >= to_beat and is_open[i] and met[i] < count:
+    to_beat = -np.inf
+    for i in front_first(positions, gains, is_open):
+        while gains[i] >= to_beat and met[i] < count:
             j = picks[met[i]]
             cosine = dot(vectors, i, vectors, j) * scales[i] * scales[j]
             gains[i] = min(gains[i], merit[i] - diversity * cosine)
             met[i] += 1
-        if gains[i] - MARGIN > to_beat and is_open[i]:
-            to_beat = gains[i] - MARGIN
+        to_beat = max(to_beat, gains[i] - MARGIN)
