@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from divgraph import DivGraph
 from divgraph.browser import ranking_link
-from divgraph.demo import DIVERSE, TOP
+from divgraph.demo import DIVERSE, PICTURE, TOP
 from divgraph.local.server import LocalServer
 
 pytestmark = pytest.mark.slow
@@ -58,7 +58,9 @@ def page():
     flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=flags)
-        page = browser.new_page(viewport={"width": 1100, "height": 760}, device_scale_factor=1.5)
+        page = browser.new_page(
+            viewport={"width": 1000, "height": 760}, permissions=["clipboard-write"]
+        )
         page.set_default_timeout(PATIENCE_MS)
         yield page
 
@@ -72,6 +74,14 @@ def log_in_and_run(page, link, password):
     page.get_by_test_id("editor-Run").click()
     page.locator("g.relationship").first.wait_for(state="attached")
     return [caption.replace(" ", "") for caption in page.locator("g.node").all_text_contents()]
+
+
+def paste_and_run(page, text):
+    """Typing would not do: the editor closes each bracket that is typed."""
+    page.get_by_test_id("activeEditor").click()
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("ControlOrMeta+V")
+    page.get_by_test_id("editor-Run").click()
 
 
 def is_drawn(name, captions):
@@ -122,10 +132,10 @@ def test_browser_draws_both_lists_with_names(server, first_run, page, tmp_path):
     page.get_by_test_id("frame").first.screenshot(path=tmp_path / "browser.png")
 
     style = files("divgraph_cypher").joinpath("style.grass").read_text("utf-8")
-    page.get_by_test_id("activeEditor").click()
-    page.keyboard.insert_text(f":style {style}")
-    page.get_by_test_id("editor-Run").click()
-    ranks = page.locator("g.relationship text").filter(has_text=re.compile(r"^\d+$"))
+    paste_and_run(page, f":style {style}")
+    paste_and_run(page, PICTURE)
+    arrows = page.get_by_test_id("frame").first.locator("g.relationship text")
+    ranks = arrows.filter(has_text=re.compile(r"^\d+$"))
     expect(ranks).to_have_count(20, timeout=PATIENCE_MS)
 
 
