@@ -40,16 +40,18 @@ def from_query(runner: Runner, query: str, parameters: Parameters, grouped: bool
         returned = ", ".join(columns) or "nothing"
         raise InputError(f"query must return a column named node, but it returns {returned}.")
     prefix, body = as_subquery(query)
+    # Lists that are past the limit stay on the server.
     statement = f"""{prefix}
         CALL () {{ {body} }}
         WITH * LIMIT {MAX_CANDIDATES + 1}
-        RETURN collect(CASE WHEN node IS :: NODE NOT NULL THEN id(node) ELSE -1 END),
-               {collected("score" if "score" in columns else None)} AS scores,
-               {collected("`group`" if grouped and "group" in columns else None)} AS groups
+        WITH collect(CASE WHEN node IS :: NODE NOT NULL THEN id(node) ELSE -1 END) AS ids,
+             {collected("score" if "score" in columns else None)} AS scores,
+             {collected("`group`" if grouped and "group" in columns else None)} AS groups
+        RETURN size(ids), CASE WHEN size(ids) <= {MAX_CANDIDATES} THEN [ids, scores, groups] END
         """
-    [row] = runner.stream(statement, parameters)
+    [(count, row)] = runner.stream(statement, parameters)
+    check_size(count)
     ids = row[0]
-    check_size(len(ids))
     if -1 in ids:
         number = ids.index(-1) + 1
         raise InputError(f"query must return nodes as node, but its row {number} holds none.")
