@@ -45,7 +45,7 @@ LIMITS = {
     f"dg.rank({ALL}, embedding='long')": "1,000,000,000",
     "dg.rank(label='N', embedding='short')": "50,000",
     f"dg.rank({ALL}, relationship='R', method='gcd')": "200,000",
-    f"dg.rank({ALL}, relationship='R', method='grasshopper', k=501)": "100,000,000",
+    f"dg.rank({ALL}, relationship='R', method='grasshopper', k=501)": "499 picks",
     "select(np.ones(10**6), k=10**6)": "100,000",
     "select(embeddings=np.ones((50_001, 100)))": "50,000",
     "Taxonomy.from_parents(dict.fromkeys(range(1, 10**5), 0)).cost()": "10,000",
@@ -65,7 +65,11 @@ def test_each_limit_at_its_real_size(server, subtests):
             """
         )
     variables = connection.environment() | {"OPENBLAS_NUM_THREADS": "1"}
-    output, errors = python(variables, "-c", CAPPED, *LIMITS).communicate(timeout=300)
+    with python(variables, "-c", CAPPED, *LIMITS) as process:
+        try:
+            output, errors = process.communicate(timeout=300)
+        finally:
+            process.kill()  # The driver's decoder can hang when it is refused memory.
     answers = dict(zip(LIMITS, output.splitlines(), strict=False))
     for call, limit in LIMITS.items():
         with subtests.test(call):
