@@ -222,6 +222,24 @@ def test_equal_dates_are_one_group(session, dg):
     assert len(expected) == 6
 
 
+def test_rows_arrive_whole_when_they_fill_several_batches(cypher):
+    cypher(
+        """
+        CREATE (root:Topic {id: 'root'})
+        FOREACH (side IN [0, 1] |
+            CREATE (topic:Topic {id: toString(side)})-[:SUBTOPIC_OF]->(root)
+            FOREACH (step IN range(1, 10) |
+                CREATE (:Document {vector: [side, 1 - side, step / 100.0]})-[:HAS_TOPIC]->(topic)))
+        FOREACH (number IN range(1, 40000) |
+            CREATE (:Document {number: number, vector: [1.0, 0.0, 0.0]}))
+        """
+    )
+    cypher("CALL divgraph.topics.fit('sides', {embedding: 'vector'})")
+    # Labelling reads a row for each document, and only then applies `where`.
+    [done] = cypher("CALL divgraph.topics.write('sides', {where: 'node.number % 100 = 0'})")
+    assert done["labelled"] == 400
+
+
 def test_a_query_may_call_divgraph_from_many_clients_at_once(session, driver):
     inner = f"{STREAM} YIELD node, score RETURN node, score"
     nested = {"query": inner, "parameters": {"config": NETWORK}, "k": 3}

@@ -45,9 +45,10 @@ def _classes(progress: Progress) -> Path:
 
 def _compile(tools: Path, classes: Path) -> Path:
     class_path = os.pathsep.join(map(str, tools.glob("*.jar")))
-    compiler = [packaged_java(), "-cp", class_path, "org.eclipse.jdt.internal.compiler.batch.Main"]
+    compiler = ["-cp", class_path, "org.eclipse.jdt.internal.compiler.batch.Main"]
     options = ["-17", "-proc:none", "-encoding", "UTF-8", "-cp", class_path, "-d", str(classes)]
-    done = subprocess.run([*compiler, *options, *SOURCES], capture_output=True, text=True)
+    command = [str(packaged_java()), *compiler, *options, *map(str, SOURCES)]
+    done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
         raise DivGraphError(f"The plugin's Java does not compile:\n{done.stderr}")
     return classes

@@ -54,7 +54,8 @@ def _download_all(digests: dict[str, str], folder: Path, step: str, progress: Pr
     with needs_extra("local"):
         from jgo.constants import MAVEN_CENTRAL_URL
         from requests import Session
-        from requests.adapters import HTTPAdapter, Retry
+        from requests.adapters import HTTPAdapter
+        from urllib3.util import Retry
 
     repository = (os.environ.get("DIVGRAPH_MAVEN_URL") or MAVEN_CENTRAL_URL).rstrip("/")
     retry = Retry(total=3, backoff_factor=0.3, status_forcelist=(429, 500, 502, 503, 504))
