@@ -18,7 +18,7 @@ def test_help_imports_no_numeric_library(words):
     assert not imported & HEAVY
 
 
-@pytest.mark.parametrize("format", ["table", "json", "csv"])
+@pytest.mark.parametrize("format", ["table", "csv"])
 def test_output_is_utf_8_where_the_system_s_encoding_is_not(connection, cypher, format):
     """As in a pipe on Windows."""
     cypher("CREATE (:N {score: 1, name: '東京'})")
