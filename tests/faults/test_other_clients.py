@@ -12,7 +12,7 @@ from divgraph import DivGraph
 from divgraph.store import rankings
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.schema import schema_statements
-from tests.faults.support import RING, create_ring
+from tests.faults.support import RING, create_ring, wait_until
 
 WRITERS = 16
 EFFORTS = [1, pytest.param(8, marks=pytest.mark.slow)]
@@ -102,6 +102,22 @@ def test_a_read_that_starts_in_the_middle_of_a_commit(driver, dg):
         for ranking in whole * 10:
             found, _ = database.read(partial(read_at_the_change, ranking))
             assert found in whole, f"{len(found)} picks of {found.metrics.candidates} candidates"
+
+
+@pytest.mark.parametrize("interface", ["python", "cypher"])
+def test_a_pick_is_deleted_as_it_is_stored(driver, dg, cypher, interface):
+    create_ring(driver, 50)
+    write = {
+        "python": lambda: dg.rank(**RING, write="list"),
+        "cypher": lambda: driver.execute_query("CALL divgraph.rank.write('list', $c)", c=RING),
+    }[interface]
+    with ThreadPoolExecutor() as pool, driver.session() as session:
+        with session.begin_transaction() as deleting:
+            deleting.run("MATCH (best:N {id: 49}) DETACH DELETE best").consume()
+            writer = pool.submit(write)
+            wait_until(lambda: "Blocked" in str(cypher("SHOW TRANSACTIONS YIELD status")))
+        writer.result()
+    assert dg.rankings.get("list") == dg.rank(**RING)
 
 
 UNDER_CHURN = {
