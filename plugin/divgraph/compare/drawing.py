@@ -37,7 +37,7 @@ class Scene:
     def drawn(self, ranks: dict[int, int], names: dict[int, str]) -> Html:
         """The scene with one list in it, which maps each pick's position to its rank."""
         picked = np.isin(self.positions, list(ranks))
-        reached = self._linked[picked].any(axis=0)
+        reached = picked @ self._linked
         dots = (
             tag("circle.reached" if near else "circle", tag("title", names[node]), cx=x, cy=y, r=4)
             for node, (x, y), near in zip(self.positions, self._places, reached, strict=True)

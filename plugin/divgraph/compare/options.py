@@ -54,12 +54,13 @@ class CompareOptions(RankOptions):
 
     def for_method(self, method: str) -> SelectOptions:
         """What this method takes of the options, for a list that starts at the first pick."""
-        return SelectOptions(
+        common = SelectOptions(
             method=method,
             k=self.k and self.k + self.offset,
             max_per_group=self.max_per_group,
-            **{"direction": self.direction} | self.given_to(method),
+            direction=self.direction,
         )
+        return replace(common, **self.given_to(method))
 
 
 def _check_file(file: Path) -> None:
