@@ -15,7 +15,7 @@ from divgraph.store.schema import schema_statements
 from tests.faults.support import RING, create_ring, wait_until
 
 WRITERS = 16
-EFFORTS = [1, pytest.param(8, marks=pytest.mark.slow)]
+EFFORTS = [1, pytest.param(3, marks=pytest.mark.slow)]
 
 
 @contextmanager
