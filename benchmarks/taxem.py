@@ -147,7 +147,7 @@ def scaling():
     for half in halves:
         half.data *= random.random(half.nnz) < 0.5
     features, labels = sum(halves), labels[first]
-    Taxem(taxonomy).fit(features[:100], labels[:100])
+    Taxem(taxonomy).fit(features[:1000], labels[:1000])
     print_header("Documents, 166 topics", "Fit", "Peak memory")
     for count in (10_000, 30_000, 100_000):
         tracemalloc.start()

@@ -16,8 +16,8 @@ from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents, models
 from divgraph.store.topics.taxonomy import Topic, check_parents, read_taxonomy, taxonomy_of
 from divgraph.store.values import as_vector
-from divgraph.taxem.classifier import Taxem
 from divgraph.taxem.examples import Examples
+from divgraph.taxem.extended import fit_extended
 from divgraph.taxem.projection import Floats, Integers, Projection
 from divgraph.taxem.settings import MIN_ACCURACY, check_size
 from divgraph.taxem.taxonomy import Hierarchy
@@ -106,9 +106,13 @@ class Training:
         return cls(encoder, examples, topics, cost, filed.checksums())
 
     def learn(self, options: ModelOptions) -> Projection:
-        floor = MIN_ACCURACY if options.min_accuracy is None else options.min_accuracy
-        taxem = Taxem(self.cost, variant=options.variant, min_accuracy=floor)
         examples = self.examples
+        if options.variant == "extended":
+            floor = MIN_ACCURACY if options.min_accuracy is None else options.min_accuracy
+            return fit_extended(examples, self.cost, floor)
+        from divgraph.taxem.classifier import Taxem  # Importing it takes longer than a small fit.
+
+        taxem = Taxem(self.cost, variant=options.variant)
         return taxem.fit(examples.features, examples.topics, examples.weights).projection_
 
 
