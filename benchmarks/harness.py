@@ -4,6 +4,7 @@ import os
 import statistics
 import tempfile
 import time
+import tracemalloc
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,6 +33,15 @@ def side_by_side(*contenders, rounds=15, warm_up=3):
             contender()
             taken.append(time.perf_counter() - start)
     return [statistics.median(taken[warm_up:]) for taken in seconds]
+
+
+def peak_bytes(work):
+    """The most memory that Python and NumPy hold for the work at one time."""
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
 
 
 def print_row(*cells):

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 import divgraph
 from benchmarks.gds import gds_server
 from benchmarks.graphs import HEP_PH, POWER_LAW, load_hep_ph, load_power_law, power_law_edges
-from benchmarks.harness import print_header, print_row, side_by_side
+from benchmarks.harness import peak_bytes, print_header, print_row, side_by_side
 
 K = 50
 SEEDS = 20
@@ -105,6 +105,8 @@ def compare(driver, edges):
     gds = GraphDataScience(driver, **POWER_LAW)
     whole(dg, gds, "Power law", POWER_LAW, rounds=3)
     near_seeds(dg, gds, edges)
+    peak = peak_bytes(lambda: dg.rank(**POWER_LAW, k=K))
+    print(f"Ranking the power-law network peaks at {peak / len(edges):.0f} bytes a relationship.")
 
 
 if __name__ == "__main__":
