@@ -33,7 +33,7 @@ class Index(NamedTuple):
     kind: str
     properties: list[str]
     dimensions: int | None
-    similarity: str | None = None
+    similarity: str | None
 
 
 class Runner(ABC):

@@ -57,9 +57,11 @@ final class Call {
         try {
             return answer(request);
         } catch (RuntimeException error) {
-            boolean badQuery = error instanceof QueryExecutionException failure
-                    && failure.getStatusCode().startsWith("Neo.ClientError.Statement.");
-            if (!badQuery) {
+            String code =
+                    error instanceof QueryExecutionException failure ? failure.getStatusCode() : "";
+            if (code.equals("Neo.ClientError.Statement.EntityNotFound")) {
+                neo4jFailure = new Outdated(error.getMessage());
+            } else if (!code.startsWith("Neo.ClientError.Statement.")) {
                 neo4jFailure = error;
             }
             return message("refused", error.getMessage());

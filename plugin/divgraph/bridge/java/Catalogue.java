@@ -22,7 +22,7 @@ final class Catalogue {
         return labels;
     }
 
-    /** The name, type, properties and vector length of each index on nodes. */
+    /** The name, type, properties, vector length and vector similarity of each index on nodes. */
     static List<List<Object>> nodeIndexes(Transaction transaction) {
         var rows = new ArrayList<List<Object>>();
         for (var index : transaction.schema().getIndexes()) {
@@ -30,15 +30,16 @@ final class Catalogue {
             if (index.isNodeIndex() && type != IndexType.LOOKUP) {
                 var properties = new ArrayList<String>();
                 index.getPropertyKeys().forEach(properties::add);
-                rows.add(Arrays.asList(index.getName(), type.name(), properties, length(index)));
+                rows.add(Arrays.asList(index.getName(), type.name(), properties,
+                        vectorSetting(index, IndexSetting.vector_Dimensions()),
+                        vectorSetting(index, IndexSetting.vector_Similarity_Function())));
             }
         }
         return rows;
     }
 
-    private static Object length(IndexDefinition index) {
-        return index.getIndexType() == IndexType.VECTOR
-                ? index.getIndexConfiguration().get(IndexSetting.vector_Dimensions())
-                : null;
+    private static Object vectorSetting(IndexDefinition index, IndexSetting setting) {
+        boolean isVector = index.getIndexType() == IndexType.VECTOR;
+        return isVector ? index.getIndexConfiguration().get(setting) : null;
     }
 }
