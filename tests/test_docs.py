@@ -26,7 +26,9 @@ def test_examples_run(page, connection, cypher, cli, tmp_path, monkeypatch):
     for name, value in connection.environment().items():
         monkeypatch.setenv(name, value)
     if page.name == "README.md":  # Its examples are on films.
-        (tmp_path / "films.txt").write_text("Star A (1990)/Actor A/Actor B\nStar B (1991)/Actor B\n")
+        (tmp_path / "films.txt").write_text(
+            "Star A (1990)/Actor A/Actor B\nStar B (1991)/Actor B\n"
+        )
         cli("load", "movies", "films.txt")
     namespace = {"__name__": "example"}
     for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):

@@ -143,15 +143,19 @@ def _near_seeds(graph: Graph, options: RankOptions, excluded: Ids) -> Candidates
     walk = Walk(graph, seeds, _seed_weights(graph, seeds, weights))
     pool = options.pool or DEFAULT_POOL
     check_size(pool)
+    left_out = np.concatenate([seeds, excluded])
     wanted = max(pool, DEFAULT_POOL)
     while True:
         walk.expand(wanted)
         # In the order of their ids, so that ties do not depend on how Neo4j stores relationships.
         reached = Candidates(walk.ids, walk.scores).at(np.argsort(walk.ids))
-        reached = _admitted(graph, options, reached)
-        found = reached.without(np.concatenate([seeds, excluded]))
+        for shortlist in (reached.best(pool + len(left_out)), reached):
+            admitted = _admitted(graph, options, shortlist)
+            found = admitted.without(left_out)
+            if len(found) >= pool or len(shortlist) == len(reached):
+                break
         exhausted = walk.complete or walk.spent >= MAX_WALKED
-        if len(found) >= pool or exhausted or len(reached) == graph.count():
+        if len(found) >= pool or exhausted or len(admitted) == graph.count():
             return found.best(pool)
         wanted *= WIDENING
 

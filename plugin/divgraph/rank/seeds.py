@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from divgraph.core.arrays import Floats, Positions, ratio
+from divgraph.core.arrays import Floats, Positions, best_first, ratio
 from divgraph.core.walks import DAMPING, denoised, distribution
 from divgraph.jit import compiled
 from divgraph.rank.graph import Walkable
@@ -12,7 +12,7 @@ from divgraph.store.relationships import Ids, Pairs
 # The budget: relationships to read for each node that is wanted, spent over this many rounds.
 EFFORT = 60
 ROUNDS = 4
-USUAL_DEGREE = 10
+USUAL_DEGREE = 16
 # Visits to unread nodes: few enough to change no order, and too few for a float to go on with.
 SETTLED, VANISHED = 1e-6, 1e-300
 
@@ -52,14 +52,14 @@ class Walk:
             if self._unsent() < (SETTLED if len(self.ids) > wanted else VANISHED):
                 return
             unsized = np.flatnonzero(self._degrees < 0)
-            sized = self._best_first(unsized, self._visits[unsized])[: share // USUAL_DEGREE]
+            sized = self._best(unsized, self._visits[unsized], share // USUAL_DEGREE)
             if len(sized):
                 self._degrees[sized] = self._graph.degrees(self.ids[sized])
                 self.spent += len(sized)
             # A hub's neighbours all get the same small share, so some of them will do.
             costs = np.minimum(self._degrees, share)
             unread = np.flatnonzero(self._read < costs)
-            due = self._best_first(unread, self._visits[unread] / self._degrees[unread])
+            due = self._best(unread, self._visits[unread] / self._degrees[unread], len(unread))
             due = due[np.cumsum(costs[due]) <= share]
             if len(due):
                 self._follow(due, costs[due])
@@ -69,9 +69,10 @@ class Walk:
     def _unsent(self) -> float:
         return float(self._visits[self._read != self._degrees].sum())
 
-    def _best_first(self, positions: Positions, worth: Floats) -> Positions:
+    def _best(self, positions: Positions, worth: Floats, count: int) -> Positions:
         """Ties go by id, so that nothing depends on the order in which Neo4j stores things."""
-        return positions[np.lexsort((self.ids[positions], -denoised(worth)))]
+        by_id = np.argsort(self.ids[positions])
+        return positions[by_id[best_first(denoised(worth[by_id]), count)]]
 
     def _follow(self, due: Positions, counts: Ids) -> None:
         pairs = self._graph.steps(self.ids[due], self._degrees[due], int(counts.max()))
