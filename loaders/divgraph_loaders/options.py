@@ -1,36 +1,28 @@
 """The options that several formats share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from divgraph.options import FLAG, MAP, NAME, TEXT, Options, option, unset
-
-
-def flag(help: str) -> Any:
-    return field(default=False, metadata=option(FLAG, help))
-
-
-def name(help: str, default: str | None = None) -> Any:
-    return field(default=default, metadata=option(NAME, help))
+from divgraph.options import MAP, NAME, TEXT, Options, flag, option
 
 
 def column(holding: str) -> Any:
-    return name(f"The column with {holding}, if its name is not a usual one.")
+    return option(NAME, f"The column with {holding}, if its name is not a usual one.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class LoadOptions(Options):
-    id_prefix: str = field(
-        default="", metadata=option(TEXT, "Put this before each id, to keep two sources apart.")
-    )
+    id_prefix: str = option(TEXT, "Put this before each id, to keep two sources apart.", "")
     merge: bool = flag("A node whose id is stored already is the same node: add to it.")
-    encoding: str = name("The files' text encoding, such as cp1252 or utf-16.", "utf-8")
+    encoding: str = option(NAME, "The files' text encoding, such as cp1252 or utf-16.", "utf-8")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ListOptions(LoadOptions):
-    list_separator: str | None = name("What stands between the items of a cell, such as ';'.")
+    list_separator: str | None = option(
+        NAME, "What stands between the items of a cell, such as ';'."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +38,12 @@ class PaperOptions(LoadOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class TaxonomyOptions(LoadOptions):
-    taxonomy: str = name("The name to store the taxonomy under.", "default")
+    taxonomy: str = option(NAME, "The name to store the taxonomy under.", "default")
 
 
 @dataclass(frozen=True, kw_only=True)
 class DocumentOptions(LoadOptions):
-    taxonomy: str | None = name("The stored taxonomy of the topics, if there are several.")
-    topics: Mapping[str, str] | None = unset(
+    taxonomy: str | None = option(NAME, "The stored taxonomy of the topics, if there are several.")
+    topics: Mapping[str, str] | None = option(
         MAP, "Names by id, for `read`; `load` takes the stored ones."
     )

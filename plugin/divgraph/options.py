@@ -111,14 +111,13 @@ MAP = Kind(
 )
 
 
-def option(kind: Kind, help: str) -> dict[str, Any]:
-    """The metadata that makes a dataclass field an option."""
-    return {"kind": kind, "help": help}
+def option(kind: Kind, help: str, default: Any = None) -> Any:
+    """A dataclass field that is an option."""
+    return field(default=default, metadata={"kind": kind, "help": help})
 
 
-def unset(kind: Kind, help: str) -> Any:
-    """A dataclass field for an option that is None until it is given."""
-    return field(default=None, metadata=option(kind, help))
+def flag(help: str) -> Any:
+    return option(FLAG, help, False)
 
 
 def camel_case(name: str) -> str:
@@ -128,7 +127,7 @@ def camel_case(name: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """A set of options: subclasses declare `field(default=…, metadata=option(…))`.
+    """A set of options: subclasses declare each as `name: type = option(…)`.
 
     Rules that involve several options go in `__post_init__`.
     """

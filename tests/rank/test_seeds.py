@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from divgraph import InputError
+from divgraph.rank import candidates
 from divgraph.store import adjacency, relationships
 
 
@@ -104,3 +106,10 @@ def test_busy_neighbours_are_not_passed_over(dg, cypher):
     unseen = {"where": "node.id IN $others", "parameters": {"others": others}, "pool": 20}
     ranking = dg.rank(label="N", key="id", seeds=[0], through="R", method="top", **unseen)
     assert [pick.properties["id"] for pick in ranking] == sorted(others, key=exact.item)[:-11:-1]
+
+
+def test_a_walk_that_gives_up_says_so(dg, cypher, monkeypatch):
+    monkeypatch.setattr(candidates, "MAX_WALKED", 1_000)
+    cypher("CREATE (hub:N {id: 0}) WITH hub UNWIND range(1, 9000) AS id CREATE (hub)-[:R]->(:N)")
+    with pytest.raises(InputError, match="only 0 nodes within 1,000 relationships"):
+        dg.rank(label="N", key="id", seeds=[0], relationship="R", where="false")

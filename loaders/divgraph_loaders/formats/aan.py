@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from divgraph.errors import InputError
+from divgraph.options import NAME, flag, option
 from divgraph_loaders import cells
-from divgraph_loaders.options import LoadOptions, flag, name
+from divgraph_loaders.options import LoadOptions
 from divgraph_loaders.records import CITES, CITES_AUTHOR, WROTE, Derive, Link, Node, Record, credit
 from divgraph_loaders.source import Source
 
@@ -18,7 +19,7 @@ _CITES = CITES._replace(makes_ends=True)  # The metadata lacks some of the paper
 
 @dataclass(frozen=True, kw_only=True)
 class Options(LoadOptions):
-    encoding: str = name("The files' text encoding.", "latin-1")
+    encoding: str = option(NAME, "The files' text encoding.", "latin-1")
     no_author_network: bool = flag("Leave out CITES_AUTHOR.")
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from divgraph.errors import InputError
+from divgraph.options import NAME, flag, option
 from divgraph_loaders import cells, json_records, table
-from divgraph_loaders.options import LoadOptions, flag, name
+from divgraph_loaders.options import LoadOptions
 from divgraph_loaders.records import Link, Record, Relation, Skipped
 from divgraph_loaders.source import Source
 from divgraph_loaders.table import Column
@@ -24,12 +25,12 @@ Edge = tuple[str, str, float | None]
 
 @dataclass(frozen=True, kw_only=True)
 class Options(LoadOptions):
-    label: str = name("The nodes' label.", "Node")
-    target_label: str | None = name("The targets' label, if they are another kind of node.")
-    type: str = name("The relationships' type.", "LINKS_TO")
-    source_column: str | None = name("The sources' column: its name, or its number from 1.")
-    target_column: str | None = name("The targets' column, likewise.")
-    weight_column: str | None = name("The weights' column, likewise.")
+    label: str = option(NAME, "The nodes' label.", "Node")
+    target_label: str | None = option(NAME, "The targets' label, if they are another kind of node.")
+    type: str = option(NAME, "The relationships' type.", "LINKS_TO")
+    source_column: str | None = option(NAME, "The sources' column: its name, or its number from 1.")
+    target_column: str | None = option(NAME, "The targets' column, likewise.")
+    weight_column: str | None = option(NAME, "The weights' column, likewise.")
     reverse: bool = flag("The target comes first, as the cited paper does in LINQS files.")
 
 

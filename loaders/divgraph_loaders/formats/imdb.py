@@ -1,10 +1,10 @@
 """IMDb's title.basics, title.principals and name.basics: the three files, or their folder."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from divgraph.errors import InputError, unknown
-from divgraph.options import NAMES, option, unset, whole
+from divgraph.options import NAMES, option, whole
 from divgraph_loaders import cells, table
 from divgraph_loaders.options import FilmOptions
 from divgraph_loaders.records import ACTED_IN, CO_STARRED, Derive, Link, Node, Record, Skipped
@@ -27,14 +27,12 @@ _FILES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Options(FilmOptions):
-    title_type: tuple[str, ...] = field(
-        default=("movie",), metadata=option(NAMES, "Keep these types, such as tvSeries, or all.")
+    title_type: tuple[str, ...] = option(
+        NAMES, "Keep these types, such as tvSeries, or all.", ("movie",)
     )
-    genre: tuple[str, ...] = field(
-        default=(), metadata=option(NAMES, "Keep titles with one of these genres.")
-    )
-    from_year: int | None = unset(whole(1), "The first year to keep.")
-    to_year: int | None = unset(whole(1), "The last year to keep.")
+    genre: tuple[str, ...] = option(NAMES, "Keep titles with one of these genres.", ())
+    from_year: int | None = option(whole(1), "The first year to keep.")
+    to_year: int | None = option(whole(1), "The last year to keep.")
 
 
 def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from divgraph.options import NAME, option
 from divgraph_loaders import cells
-from divgraph_loaders.options import TaxonomyOptions, name
+from divgraph_loaders.options import TaxonomyOptions
 from divgraph_loaders.records import SUBTOPIC_OF, Link, Node, Record
 from divgraph_loaders.source import Source
 
@@ -34,7 +35,7 @@ _CATEGORIES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Options(TaxonomyOptions):
-    taxonomy: str = name("The name to store the taxonomy under.", "mesh")
+    taxonomy: str = option(NAME, "The name to store the taxonomy under.", "mesh")
 
 
 def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:

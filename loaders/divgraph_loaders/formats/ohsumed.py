@@ -6,17 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from divgraph.errors import InputError
-from divgraph.options import unset, whole
+from divgraph.options import NAME, option, whole
 from divgraph_loaders import cells
-from divgraph_loaders.options import DocumentOptions, name
+from divgraph_loaders.options import DocumentOptions
 from divgraph_loaders.records import HAS_TOPIC, Link, Node, Record, Skipped
 from divgraph_loaders.source import Source
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(DocumentOptions):
-    branch: str = name("Take topics only below this tree number, such as C for diseases.", "")
-    depth: int | None = unset(whole(1), "Move topics up to this depth; C14.280 is at 2.")
+    branch: str = option(
+        NAME, "Take topics only below this tree number, such as C for diseases.", ""
+    )
+    depth: int | None = option(whole(1), "Move topics up to this depth; C14.280 is at 2.")
 
 
 def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:

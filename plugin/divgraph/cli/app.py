@@ -13,6 +13,7 @@ from rich.console import Console
 from divgraph.errors import InputError
 from divgraph.options import Options
 from divgraph.progress import Progress
+from divgraph.tables import shown
 
 Command = Callable[..., None]
 
@@ -58,9 +59,10 @@ def _flag_name(option: Field[Any]) -> str:
 
 
 def _flag(option: Field[Any]) -> inspect.Parameter:
-    shown = str(option.default) if option.default else False
-    info = typer.Option(_flag_name(option), help=option.metadata["help"], show_default=shown)
-    annotation = Annotated[option.metadata["kind"].cli_type | None, info]  # type: ignore[valid-type]
+    default = shown(option.default) if option.default else False
+    info = typer.Option(_flag_name(option), help=option.metadata["help"], show_default=default)
+    kind = option.metadata["kind"]
+    annotation = Annotated[kind.cli_type | None, info]  # type: ignore[valid-type]
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

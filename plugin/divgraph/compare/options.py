@@ -6,7 +6,7 @@ from pathlib import Path
 
 from divgraph.core.options import METHODS, SelectOptions, options_of
 from divgraph.errors import InputError, unknown
-from divgraph.options import NAME, NAMES, Kind, unset
+from divgraph.options import NAME, NAMES, Kind, option
 from divgraph.rank.options import Names, RankOptions
 
 BASELINE = "top"
@@ -18,9 +18,9 @@ _PATH = Kind("a path", lambda value: isinstance(value, str | PathLike))
 
 @dataclass(frozen=True, kw_only=True)
 class CompareOptions(RankOptions):
-    methods: Names | None = unset(_METHODS, f"Some of {', '.join(METHODS)}. Default: all.")
-    coverage: str | None = unset(NAME, "Measure how each list covers the values of this property.")
-    report: str | PathLike[str] | None = unset(_PATH, "Also write an HTML page to this file.")
+    methods: Names | None = option(_METHODS, f"Some of {', '.join(METHODS)}. Default: all.")
+    coverage: str | None = option(NAME, "Measure how each list covers the values of this property.")
+    report: str | PathLike[str] | None = option(_PATH, "Also write an HTML page to this file.")
 
     def __post_init__(self) -> None:
         if self.method is not None:

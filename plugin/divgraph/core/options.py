@@ -1,11 +1,11 @@
 """The options of a selection, whether its candidates come from arrays or from a database."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from divgraph.core.methods import METHODS, options_of
 from divgraph.errors import InputError, unknown
-from divgraph.options import FLAG, NAME, Options, number, one_of, option, unset, whole
+from divgraph.options import NAME, Options, flag, number, one_of, option, whole
 
 __all__ = ["MAX_K", "METHODS", "SelectOptions", "options_of"]
 
@@ -14,22 +14,20 @@ MAX_K = 100_000
 
 @dataclass(frozen=True, kw_only=True)
 class SelectOptions(Options):
-    k: int = field(default=10, metadata=option(whole(0), "How many picks to return."))
-    offset: int = field(default=0, metadata=option(whole(0), "How many picks to skip first."))
-    method: str | None = unset(
+    k: int = option(whole(0), "How many picks to return.", 10)
+    offset: int = option(whole(0), "How many picks to skip first.", 0)
+    method: str | None = option(
         NAME, f"One of {', '.join(METHODS)}. Default gender, or mmr for embeddings."
     )
-    diversity: float | None = unset(number(0, 1), "From 0, the plain top k, to 1. Default 0.5.")
-    relevance: str | None = unset(
+    diversity: float | None = option(number(0, 1), "From 0, the plain top k, to 1. Default 0.5.")
+    relevance: str | None = option(
         one_of("given", "pagerank", "divrank"),
         "Run GenDeR as published, on this relevance: given, pagerank or divrank.",
     )
-    w: float | None = unset(number(0, 10**6), "Published GenDeR's weight on relevance. Default 2.")
-    direction: str | None = unset(one_of("both", "out"), "Which way walks go: both or out.")
-    max_per_group: int | None = unset(whole(1), "The most picks for one value of the group.")
-    explain: bool = field(
-        default=False, metadata=option(FLAG, "List the candidates that each pick covers.")
-    )
+    w: float | None = option(number(0, 10**6), "Published GenDeR's weight on relevance. Default 2.")
+    direction: str | None = option(one_of("both", "out"), "Which way walks go: both or out.")
+    max_per_group: int | None = option(whole(1), "The most picks for one value of the group.")
+    explain: bool = flag("List the candidates that each pick covers.")
 
     def __post_init__(self) -> None:
         if self.method is not None:

@@ -154,9 +154,15 @@ def _near_seeds(graph: Graph, options: RankOptions, excluded: Ids) -> Candidates
             found = admitted.without(left_out)
             if len(found) >= pool or len(shortlist) == len(reached):
                 break
-        exhausted = walk.complete or walk.spent >= MAX_WALKED
-        if len(found) >= pool or exhausted or len(admitted) == graph.count():
+        if len(found) >= pool or walk.complete or len(admitted) == graph.count():
             return found.best(pool)
+        if walk.spent >= MAX_WALKED:
+            if len(found) >= options.k + options.offset:
+                return found
+            raise InputError(
+                f"seeds: only {len(found):,} nodes within {MAX_WALKED:,} relationships, which is "
+                "the limit, pass the filters. Lower k, or name the candidates with a query."
+            )
         wanted *= WIDENING
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from divgraph.core.arrays import Floats
 from divgraph.core.ranking import Pick, Ranking
 from divgraph.core.selection import Problem, choose
+from divgraph.core.similarity.cosine import check_linkable
 from divgraph.core.walks import pagerank
 from divgraph.errors import InputError
 from divgraph.rank.candidates import Candidates, gather
@@ -100,6 +101,8 @@ def _pooled_by_pagerank(graph: Graph, options: RankOptions, candidates: Candidat
             "The candidates have no scores. Give score, or a similarity to run PageRank on: "
             "relationship, through, embedding or topics."
         )
+    if options.embedding is not None:
+        check_linkable(len(candidates))  # Before the vectors are read.
     if options.pool is None or options.pool >= len(candidates):
         return candidates
     similarity = graph.similarity(candidates.ids)

@@ -16,7 +16,7 @@ from divgraph.options import (
     Kind,
     is_list,
     is_number,
-    unset,
+    option,
     whole,
 )
 
@@ -61,33 +61,35 @@ VECTOR = Kind("a list of numbers", _is_vector, _vector, from_cli=json.loads)
 
 @dataclass(frozen=True, kw_only=True)
 class RankOptions(SelectOptions):
-    label: str | None = unset(NAME, "Rank the nodes of this label, or keep only those.")
-    key: str | None = unset(NAME, "The property by which other options name nodes of label.")
-    score: str | None = unset(NAME, "The property that holds the scores. Default: PageRank.")
-    query: str | None = unset(NAME, "Read-only Cypher returning node, and perhaps score and group.")
-    parameters: Mapping[str, Any] | None = unset(MAP, "Values for query and where, as a map.")
-    candidates: Iterable[Any] | None = unset(NODES, "Nodes, or maps of node, score and group.")
-    search: str | None = unset(TEXT, "Plain words to look up in a full-text index.")
-    vector: Iterable[float] | None = unset(VECTOR, "A vector to look up in a vector index.")
-    index: str | None = unset(NAME, "The index for search or vector.")
-    seeds: Iterable[Any] | None = unset(SEEDS, "Rank the nodes near these; they may have weights.")
-    walk: Names | None = unset(NAMES, "The types to follow from seeds. Default: the similarity's.")
-    where: str | None = unset(NAME, "A Cypher predicate on node that candidates must meet.")
-    exclude: Iterable[Any] | None = unset(NODES, "Nodes to leave out.")
-    pool: int | None = unset(
+    label: str | None = option(NAME, "Rank the nodes of this label, or keep only those.")
+    key: str | None = option(NAME, "The property by which other options name nodes of label.")
+    score: str | None = option(NAME, "The property that holds the scores. Default: PageRank.")
+    query: str | None = option(
+        NAME, "Read-only Cypher returning node, and perhaps score and group."
+    )
+    parameters: Mapping[str, Any] | None = option(MAP, "Values for query and where, as a map.")
+    candidates: Iterable[Any] | None = option(NODES, "Nodes, or maps of node, score and group.")
+    search: str | None = option(TEXT, "Plain words to look up in a full-text index.")
+    vector: Iterable[float] | None = option(VECTOR, "A vector to look up in a vector index.")
+    index: str | None = option(NAME, "The index for search or vector.")
+    seeds: Iterable[Any] | None = option(SEEDS, "Rank the nodes near these; they may have weights.")
+    walk: Names | None = option(NAMES, "The types to follow from seeds. Default: the similarity's.")
+    where: str | None = option(NAME, "A Cypher predicate on node that candidates must meet.")
+    exclude: Iterable[Any] | None = option(NODES, "Nodes to leave out.")
+    pool: int | None = option(
         whole(1), f"Keep this many of the best. Default: {DEFAULT_POOL} from an index or seeds."
     )
-    relationship: Names | None = unset(NAMES, "Nodes are alike if one of these types joins them.")
-    weight: str | None = unset(NAME, "The property that holds each relationship's weight.")
-    through: Names | None = unset(
+    relationship: Names | None = option(NAMES, "Nodes are alike if one of these types joins them.")
+    weight: str | None = option(NAME, "The property that holds each relationship's weight.")
+    through: Names | None = option(
         NAMES, "Nodes are alike if they share neighbours by TYPE, <TYPE (in) or TYPE> (out)."
     )
-    embedding: str | None = unset(NAME, "Nodes are alike by the cosine of this vector property.")
-    topics: str | None = unset(NAME, "Nodes are alike by their topics in this topic model.")
-    seen: Iterable[Any] | None = unset(NODES, "Nodes already shown: they count as picked.")
-    group: str | None = unset(NAME, "The property whose values max_per_group caps.")
-    write: str | None = unset(NAME, "Store the list under this name.")
-    owner: Any = unset(NODE, "The node that the stored list is for.")
+    embedding: str | None = option(NAME, "Nodes are alike by the cosine of this vector property.")
+    topics: str | None = option(NAME, "Nodes are alike by their topics in this topic model.")
+    seen: Iterable[Any] | None = option(NODES, "Nodes already shown: they count as picked.")
+    group: str | None = option(NAME, "The property whose values max_per_group caps.")
+    write: str | None = option(NAME, "Store the list under this name.")
+    owner: Any = option(NODE, "The node that the stored list is for.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

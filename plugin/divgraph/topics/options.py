@@ -1,18 +1,17 @@
 """The options of the topic operations."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from divgraph.errors import InputError
 from divgraph.options import (
-    FLAG,
     LIST,
     MAP,
     NAME,
     NAMES,
-    Kind,
     Options,
+    flag,
     is_list,
     number,
     option,
@@ -31,30 +30,26 @@ def _as_list(vector: Any) -> Any:
 VECTORS = replace(NODES, wanted="a list of vectors", convert=lambda all: list(map(_as_list, all)))
 
 
-def _option(kind: Kind, help: str, default: Any = None) -> Any:
-    return field(default=default, metadata=option(kind, help))
-
-
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions(Options):
     """What a model remembers of its fit: where its data lies, and how it learns."""
 
-    label: str = _option(NAME, "The label of the documents.", "Document")
-    text: Sequence[str] | None = _option(NAMES, "The properties that hold the text. Default: text.")
-    embedding: str | None = _option(NAME, "Learn from this vector property, not from text.")
-    relationship: Sequence[str] | None = _option(
+    label: str = option(NAME, "The label of the documents.", "Document")
+    text: Sequence[str] | None = option(NAMES, "The properties that hold the text. Default: text.")
+    embedding: str | None = option(NAME, "Learn from this vector property, not from text.")
+    relationship: Sequence[str] | None = option(
         NAMES, "Also learn from the documents that these types link to, either way."
     )
-    taxonomy: str | None = _option(NAME, "Use only topics with this taxonomy property.")
-    topic_label: str = _option(NAME, "The label of the topics.", "Topic")
-    topic_key: str = _option(NAME, "The property that identifies a topic.", "id")
-    topic_name: str = _option(NAME, "The property that names a topic.", "name")
-    topic_relationship: str = _option(NAME, "The type that gives a document a topic.", "HAS_TOPIC")
-    parent_relationship: str = _option(
+    taxonomy: str | None = option(NAME, "Use only topics with this taxonomy property.")
+    topic_label: str = option(NAME, "The label of the topics.", "Topic")
+    topic_key: str = option(NAME, "The property that identifies a topic.", "id")
+    topic_name: str = option(NAME, "The property that names a topic.", "name")
+    topic_relationship: str = option(NAME, "The type that gives a document a topic.", "HAS_TOPIC")
+    parent_relationship: str = option(
         NAME, "The type from a topic to its parent; <TYPE if it points to the child.", "SUBTOPIC_OF"
     )
-    variant: str = _option(VARIANT, "extended, or the paper's identity, mds or margin.", "extended")
-    min_accuracy: float | None = _option(
+    variant: str = option(VARIANT, "extended, or the paper's identity, mds or margin.", "extended")
+    min_accuracy: float | None = option(
         number(0, 1), f"The share of a flat classifier's accuracy to keep. Default {MIN_ACCURACY}."
     )
 
@@ -83,8 +78,8 @@ class ModelOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Filter(Options):
-    where: str | None = _option(NAME, "A Cypher predicate on node that the documents must meet.")
-    parameters: Mapping[str, Any] | None = _option(MAP, "Values for where, as a map.")
+    where: str | None = option(NAME, "A Cypher predicate on node that the documents must meet.")
+    parameters: Mapping[str, Any] | None = option(MAP, "Values for where, as a map.")
 
     def __post_init__(self) -> None:
         if self.parameters is not None and self.where is None:
@@ -93,8 +88,8 @@ class Filter(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class NamedNodes(Options):
-    nodes: Iterable[Any] | None = _option(NODES, "Documents: nodes, element ids or values of key.")
-    key: str | None = _option(NAME, "The property by which nodes names documents.")
+    nodes: Iterable[Any] | None = option(NODES, "Documents: nodes, element ids or values of key.")
+    key: str | None = option(NAME, "The property by which nodes names documents.")
 
     def __post_init__(self) -> None:
         if self.key is not None and self.nodes is None:
@@ -110,9 +105,9 @@ class FitOptions(Filter, ModelOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class PredictOptions(NamedNodes):
-    texts: Iterable[str] | None = _option(LIST, "Texts to label.")
-    vectors: Iterable[Any] | None = _option(VECTORS, "Vectors to label, for a model of embeddings.")
-    k: int = _option(whole(1), "How many topics to give for each, best first.", 1)
+    texts: Iterable[str] | None = option(LIST, "Texts to label.")
+    vectors: Iterable[Any] | None = option(VECTORS, "Vectors to label, for a model of embeddings.")
+    k: int = option(whole(1), "How many topics to give for each, best first.", 1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -122,8 +117,8 @@ class PredictOptions(NamedNodes):
 
 @dataclass(frozen=True, kw_only=True)
 class WriteOptions(Filter, NamedNodes):
-    relabel: bool = _option(FLAG, "Also label documents that have a topic or a label.", False)
-    batch_size: int = _option(whole(1, 100_000), "Documents in each transaction.", 2000)
+    relabel: bool = flag("Also label documents that have a topic or a label.")
+    batch_size: int = option(whole(1, 100_000), "Documents in each transaction.", 2000)
 
     def __post_init__(self) -> None:
         Filter.__post_init__(self)
@@ -132,11 +127,11 @@ class WriteOptions(Filter, NamedNodes):
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluateOptions(Filter):
-    where: str | None = _option(NAME, "Hold out the documents that meet this predicate on node.")
-    holdout: float | None = _option(
+    where: str | None = option(NAME, "Hold out the documents that meet this predicate on node.")
+    holdout: float | None = option(
         number(0.01, 0.99), "Or hold out this share of the model's examples. Default 0.2."
     )
-    confusions: int = _option(whole(0), "How many of the costliest confusions to list.", 10)
+    confusions: int = option(whole(0), "How many of the costliest confusions to list.", 10)
 
     def __post_init__(self) -> None:
         super().__post_init__()

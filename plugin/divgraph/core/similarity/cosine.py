@@ -16,6 +16,14 @@ NEAREST = 10
 MAX_GRAPH_VECTORS = 50_000
 
 
+def check_linkable(vectors: int) -> None:
+    if vectors > MAX_GRAPH_VECTORS:
+        raise InputError(
+            f"Linking {vectors:,} embeddings to their nearest is past the limit of "
+            f"{MAX_GRAPH_VECTORS:,}. Give scores and use mmr or dpp, or rank fewer candidates."
+        )
+
+
 class Cosine(Similarity):
     """The vectors are neither copied nor changed. One of all zeros is similar to nothing."""
 
@@ -59,11 +67,7 @@ class Cosine(Similarity):
     @cached_property
     def _nearest(self) -> Links:
         """Links from each vector to its nearest, weighted by their cosine if that is positive."""
-        if self.size > MAX_GRAPH_VECTORS:
-            raise InputError(
-                f"Linking {self.size:,} embeddings to their nearest is past the limit of "
-                f"{MAX_GRAPH_VECTORS:,}. Give scores and use mmr or dpp, or rank fewer candidates."
-            )
+        check_linkable(self.size)
         count = min(NEAREST, self.size)
         units = (self.vectors * self.scales[:, None]).astype(self.vectors.dtype)
         targets, weights = np.empty((self.size, count), np.int32), np.empty((self.size, count))
