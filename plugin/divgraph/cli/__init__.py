@@ -13,8 +13,8 @@ def main() -> None:
 
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
-    # On Windows a pipe has a code page that lacks most scripts.
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # On Windows a pipe has a code page that lacks most scripts, and would double CSV's line ends.
+    sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     try:
         app(prog_name="divgraph")
     except (DivGraphError, OSError) as error:

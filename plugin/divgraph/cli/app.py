@@ -62,7 +62,7 @@ def _flag(option: Field[Any]) -> inspect.Parameter:
     default = shown(option.default) if option.default else False
     info = typer.Option(_flag_name(option), help=option.metadata["help"], show_default=default)
     kind = option.metadata["kind"]
-    annotation = Annotated[kind.cli_type | None, info]  # type: ignore[valid-type]
+    annotation = Annotated[kind.cli_type | None, info]  # type: ignore[name-defined]
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

@@ -34,8 +34,9 @@ def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
         case Format.JSON:
             print_json(rows)
         case Format.CSV:
-            writer = csv.writer(sys.stdout, lineterminator="\n")
-            writer.writerows(map(_cell, line) for line in [columns, *values])
+            writer = csv.writer(sys.stdout)
+            writer.writerow(map(_cell, columns))
+            writer.writerows(map(_cell, line) for line in values)
         case Format.TABLE:
             results.print(table(columns, values))
 

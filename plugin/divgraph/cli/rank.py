@@ -37,10 +37,7 @@ def rank(format: FormatFlag = Format.TABLE, **options: Any) -> None:
         case Format.JSON:
             print_json(_as_json(ranking))
         case Format.CSV:
-            print_rows(
-                ranking.to_pandas().astype(object).replace(float("nan"), None).to_dict("records"),
-                format,
-            )
+            print_rows(ranking.to_dicts(), format)
     if checked.write is not None:
         messages.print("Stored. To see it in Neo4j Browser, open:")
         messages.print(ranking_link(connection, checked.write), soft_wrap=True)

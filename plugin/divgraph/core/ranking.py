@@ -71,8 +71,13 @@ class Ranking(Sequence[Pick]):
         """The positions of the picks in the caller's arrays."""
         return [pick.index for pick in self.picks if pick.index is not None]
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_dicts(self) -> list[dict[str, Any]]:
         """A row for each pick. A property named like a field gets the prefix `node.`."""
+        columns = self._fields() | self._properties()
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The same rows as a DataFrame."""
         import pandas as pd
 
         return pd.DataFrame(self._fields() | self._properties())

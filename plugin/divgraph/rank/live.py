@@ -159,8 +159,8 @@ class LiveGraph:
     def _vectors(self, ids: Ids, name: str) -> Floats:
         # The first candidate that nobody has deleted meanwhile sets the length.
         values = ((id, self.values(np.array([id]), name)[0]) for id in map(int, ids))
-        first = next((each for id, each in values if not is_missing(each) or self.describe(id)), [])
-        length = len(as_vector(first))
+        present = (each for id, each in values if not is_missing(each) or self.describe(id))
+        length = len(as_vector(next(present, None)))
         if len(ids) * length > MAX_VECTOR_VALUES:
             raise InputError(
                 f"embedding: {len(ids):,} vectors of {length:,} values are past the limit of "
