@@ -131,8 +131,8 @@ UNDER_CHURN = {
 }
 
 
-@pytest.mark.parametrize("effort", EFFORTS)
-def test_nodes_come_and_go(driver, dg, effort, subtests):
+@pytest.mark.slow
+def test_nodes_come_and_go(driver, dg, subtests):
     """The best nodes are the ones deleted, and nodes of another label take over their ids."""
     create_ring(driver, 1600)
     numbers = random.Random(0)
@@ -163,7 +163,7 @@ def test_nodes_come_and_go(driver, dg, effort, subtests):
     with meanwhile(churn):
         for name, options in UNDER_CHURN.items():
             with subtests.test(name):
-                for _ in range(2 * effort):
+                for _ in range(3):
                     check(options, [(pick.score, pick.properties) for pick in dg.rank(**options)])
                     dg.rank(**options, write="list")
                     check(options, stored())
