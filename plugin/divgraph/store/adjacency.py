@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
+from threading import Lock
 
 import numpy as np
 import pandas as pd
 
+from divgraph.core.arrays import Positions
 from divgraph.errors import InputError
 from divgraph.store.names import quoted
 from divgraph.store.relationships import (
@@ -33,7 +35,7 @@ NO_NODE = -1
 
 def links_among(runner: Runner, pattern: Pattern, ids: Ids, expect_hubs: bool = False) -> Pairs:
     """The relationships between these nodes, from position `near` to position `far`."""
-    among = partial(_among, pd.Index(ids))
+    among = partial(_among, _finder(ids))
     if len(ids) > FEW:
         links = read(runner, pattern, ids, among)
     elif (expect_hubs and len(ids)) or (pairs := _unless_hubs(runner, pattern, ids)) is None:
@@ -136,8 +138,25 @@ def _batches(count: int, sizes: Ids | None) -> list[slice]:
     return list(map(slice, starts, [*starts[1:], count]))
 
 
-def _among(index: pd.Index, pairs: Pairs) -> Pairs:
-    far = index.get_indexer(pairs.far).astype(np.int32)
+def _finder(ids: Ids) -> Callable[[Ids], Positions]:
+    """A function from any ids to their positions in these, or to -1."""
+    if len(ids) > FEW and np.ptp(ids) < 16 * len(ids):  # As in a whole network.
+        before = ids.min() - 1
+        table = np.full(ids.max() - before + 2, -1, np.int32)
+        table[ids - before] = np.arange(len(ids))
+        return lambda others: table.take(others - before, mode="clip")
+    index, lock = pd.Index(ids), Lock()
+
+    def find(others: Ids) -> Positions:
+        with lock:  # An index builds its table on first use, which two threads must not.
+            positions: Positions = index.get_indexer(others).astype(np.int32)
+        return positions
+
+    return find
+
+
+def _among(find: Callable[[Ids], Positions], pairs: Pairs) -> Pairs:
+    far = find(pairs.far)
     return pairs._replace(far=far).keep((far >= 0) & (far != pairs.near))
 
 

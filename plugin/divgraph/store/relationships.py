@@ -85,7 +85,7 @@ def page(runner: Runner, pattern: Pattern, batch: Ids, skip: int, limit: int) ->
         MATCH (near) WHERE id(near) = $ids[place]
         WITH near, place SKIP 0
         MATCH (near){pattern}(far)
-        WITH place, r, far SKIP $skip LIMIT $limit
+        WITH place, far{", r" if weight else ""} {"SKIP $skip" if skip else ""} LIMIT $limit
         RETURN collect(id(far) * {MAX_BATCH} + place), {collected(weight)}
         """,
         ids=batch.tolist(),
