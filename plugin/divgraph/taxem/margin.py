@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
 
 from divgraph.errors import DivGraphError, needs_extra
 from divgraph.taxem.examples import Examples
@@ -40,6 +41,8 @@ class MarginProblem:
         slack = self._weights @ np.maximum(self._violations(gram), 0).sum(axis=1)
         return float(slack + self._mu * np.square(gram - self._target).sum())
 
+    # NumPy and SciPy each bring a BLAS, whose threads would spin against each other's here.
+    @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
     def solve(self) -> Floats:
         """L-BFGS on the prototypes, with the hinge's corner rounded less and less."""
         # The start has full rank, since a direction without extent has no gradient either.
