@@ -19,7 +19,7 @@ def shown(value: Any) -> str:
         case bool():
             return str(value)
         case int():
-            return f"{value:,}"
+            return f"{value:,}" if abs(value) >= 10_000 else str(value)  # Years stay as they are.
         case float():
             return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
         case list() | tuple():
