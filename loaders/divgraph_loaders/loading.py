@@ -12,6 +12,7 @@ from neo4j import Driver
 
 from divgraph.errors import InputError, unknown
 from divgraph.progress import Progress, silent
+from divgraph.store.bolt import BoltDatabase
 from divgraph.store.runner import Runner
 from divgraph_loaders import formats, ledger, schema
 from divgraph_loaders.options import DocumentOptions
@@ -48,7 +49,7 @@ def load(
     """
     reader = formats.find(format)
     chosen = reader.Options.of(options)
-    target = schema.Target(driver, database)
+    target = BoltDatabase(driver, database)
     if isinstance(chosen, DocumentOptions):
         chosen = target.read(partial(_with_stored_topics, chosen))
     with staged(reader, sources, chosen, progress) as stage:
@@ -71,7 +72,7 @@ def load(
 
 def is_loaded(driver: Driver, format: str, *, database: str | None = None) -> bool:
     """Whether a load of this format has run to its end, and its nodes are still there."""
-    return schema.Target(driver, database).read(partial(ledger.has_finished, format))
+    return BoltDatabase(driver, database).read(partial(ledger.has_finished, format))
 
 
 def _with_stored_topics(options: DocumentOptions, runner: Runner) -> DocumentOptions:

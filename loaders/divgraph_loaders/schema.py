@@ -1,14 +1,13 @@
 """The constraints and indexes of a load. What the user has already stays as it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from neo4j import WRITE_ACCESS
 from neo4j.exceptions import Neo4jError
 
 from divgraph.errors import InputError
 from divgraph.store.bolt import BoltDatabase, clear_errors
 from divgraph.store.names import quoted
-from divgraph.store.runner import Row, Runner, T
+from divgraph.store.runner import Row, Runner
 
 TEXT_INDEXES = {
     "Movie": ("movie_text", "title"),
@@ -18,18 +17,11 @@ TEXT_INDEXES = {
 _INDEX_SECONDS = 86_400  # To wait for an index, which takes as long as its label is large.
 
 
-class Target(BoltDatabase):
-    """A database that is loaded. It needs none of the constraints of rankings and models."""
-
-    def write(self, work: Callable[[Runner], T]) -> T:
-        return self.transact(WRITE_ACCESS, work)
-
-
 def count(label: str, runner: Runner) -> int:
     return int(runner.one(f"MATCH (node:{quoted(label)}) RETURN count(node)")[0])
 
 
-def constrain(database: Target, label: str, key: Sequence[str]) -> None:
+def constrain(database: BoltDatabase, label: str, key: Sequence[str]) -> None:
     """Make a key unique, unless the user has indexed it."""
     if not indexes(database, "RANGE", label, key):
         properties = ", ".join(f"node.{name}" for name in key)
@@ -60,7 +52,7 @@ def unique_properties(labels: list[str], runner: Runner) -> list[Row]:
     return runner.run(statement, labels=labels)
 
 
-def index_text(database: Target, label: str) -> str | None:
+def index_text(database: BoltDatabase, label: str) -> str | None:
     """The full-text index on a label's text. None if the user gave its name to something else."""
     name, text = TEXT_INDEXES[label]
     statement = (
@@ -71,7 +63,7 @@ def index_text(database: Target, label: str) -> str | None:
     return found[0] if found else None
 
 
-def indexes(database: Target, type: str, label: str, key: Sequence[str]) -> list[str]:
+def indexes(database: BoltDatabase, type: str, label: str, key: Sequence[str]) -> list[str]:
     """The names of the indexes on just these properties, once they are ready for use."""
     statement = """
         SHOW INDEXES YIELD name, type, entityType, labelsOrTypes, properties

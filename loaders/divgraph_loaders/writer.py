@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from divgraph.errors import InputError
 from divgraph.progress import Progress
+from divgraph.store.bolt import BoltDatabase
 from divgraph.store.names import quoted
 from divgraph.store.runner import Runner
 from divgraph_loaders import ledger, schema
@@ -47,7 +48,7 @@ class Writer:
 
     def __init__(
         self,
-        database: schema.Target,
+        database: BoltDatabase,
         stage: Stage,
         prefix: str,
         taxonomy: str | None,

@@ -89,7 +89,7 @@ def test_a_read_that_starts_in_the_middle_of_a_commit(driver, dg):
     stamp = "MATCH (ranking:DiverseRanking {name: 'one'}) RETURN ranking.createdAt"
 
     def write(ranking):
-        database.write(lambda runner: rankings.write(runner, "one", ranking, None, {}, ()))
+        database.write(lambda runner: rankings.write(runner, "one", ranking, None, {"k": 6000}, ()))
 
     def read_at_the_change(ranking, runner):
         before = runner.run(stamp)

@@ -41,7 +41,8 @@ def test_format_1_opens_and_is_what_is_written(dg, cypher):
 
 
 def test_a_later_format_is_refused_by_name(dg, cypher, nodes):
-    cypher("CREATE (:DiverseRanking {name: 'future', format: 2})")
+    dg.rank(**LINKED, write="future")
+    cypher("MATCH (ranking:DiverseRanking) SET ranking.format = 2")
     for use in (lambda: dg.rankings.get("future"), lambda: dg.rank(**LINKED, write="future")):
         with pytest.raises(DivGraphError, match="'future' is stored in format 2"):
             use()

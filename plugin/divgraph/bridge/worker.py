@@ -1,9 +1,7 @@
 """Serving procedure calls, whose Cypher runs in the caller's transaction."""
 
-import re
 import traceback
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from itertools import count
 from typing import Any
@@ -11,7 +9,7 @@ from typing import Any
 from divgraph.bridge.pipe import Pipe
 from divgraph.errors import DivGraphError, InputError
 from divgraph.store.runner import Index, Parameters, Plan, Row, Runner, T
-from divgraph.store.schema import schema_statements
+from divgraph.store.schema import constraints
 
 # `divgraph.AREA.VERB` is the function VERB in the area's module.
 _MODULES = {
@@ -48,29 +46,36 @@ class CallersTransaction(Runner):
     def read(self, work: Callable[[Runner], T]) -> T:
         return work(self)
 
-    def write(self, work: Callable[[Runner], T]) -> T:
-        [constrained] = self._ask("unique")
-        missing = [text for label, text in _constraints().items() if label not in constrained]
-        if missing:
+    def write(self, work: Callable[[Runner], T], unique: str | None = None) -> T:
+        if unique is not None and unique not in self._ask("unique")[0]:
             raise DivGraphError(
-                "This database lacks the constraints of divgraph's schema.cypher, which a "
-                "procedure cannot create. Run this once, then call again:\n"
-                + "".join(f"{statement};\n" for statement in missing)
+                "This database lacks a constraint of divgraph's schema.cypher, which a procedure "
+                f"cannot create. Run this once, then call again:\n{constraints()[unique]};\n"
             )
         return work(self)
 
     def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
-        cursor = next(self._cursors)
-        rows, more = self._ask("run", cursor, statement, parameters)
-        return self._batches(cursor, rows) if more else iter(rows)
+        return self._run(statement, parameters, None)
+
+    def stream_ids(
+        self, statement: str, parameters: Parameters, columns: Sequence[str]
+    ) -> Iterator[Row]:
+        return self._run(statement, parameters, columns)
 
     def explain(self, statement: str, parameters: Parameters) -> Plan:
-        columns, reads_only = self._ask("explain", statement, parameters)
-        return Plan(tuple(columns), reads_only)
+        columns, writes, operators = self._ask("explain", statement, parameters)
+        return Plan(tuple(columns), writes, operators)
 
     def indexes(self) -> list[Index]:
         [rows] = self._ask("indexes")
         return [Index(*row) for row in rows]
+
+    def _run(
+        self, statement: str, parameters: Parameters, columns: Sequence[str] | None
+    ) -> Iterator[Row]:
+        cursor = next(self._cursors)
+        rows, more = self._ask("run", cursor, statement, parameters, columns)
+        return self._batches(cursor, rows) if more else iter(rows)
 
     def _batches(self, cursor: int, rows: list[Row]) -> Iterator[Row]:
         yield from rows
@@ -89,13 +94,3 @@ class CallersTransaction(Runner):
                     raise InputError(f"Neo4j refused the query: {message}")
                 case [_, *answer]:
                     return answer
-
-
-@cache
-def _constraints() -> dict[str, str]:
-    """The statements of schema.cypher, by the label that each constrains."""
-    return {
-        label: statement
-        for statement in schema_statements()
-        for label in re.findall(r"FOR \(\w+:(\w+)\)", statement)
-    }

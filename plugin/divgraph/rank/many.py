@@ -13,6 +13,7 @@ from divgraph.progress import Progress, silent
 from divgraph.rank.operation import rank_in
 from divgraph.rank.options import RankOptions
 from divgraph.store import rankings
+from divgraph.store.ownership import RANKING
 from divgraph.store.runner import Database, NodeRef, Runner
 
 BATCH = 20
@@ -71,7 +72,7 @@ def _rank_batch(
                 results.append(None if options.write in skipped else rank_in(runner, options))
         return results
 
-    return database.write(work) if names else database.read(work)
+    return database.write(work, RANKING) if names else database.read(work)
 
 
 @contextmanager

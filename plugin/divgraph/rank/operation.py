@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph
 from divgraph.rank.options import RankOptions
 from divgraph.store import rankings
+from divgraph.store.ownership import RANKING
 from divgraph.store.relationships import Ids
 from divgraph.store.runner import Database, Runner
 
@@ -31,8 +33,8 @@ class Posed(NamedTuple):
 
 
 def rank(database: Database, options: RankOptions, properties: bool = True) -> Ranking:
-    transaction = database.read if options.write is None else database.write
-    return transaction(lambda runner: rank_in(runner, options, properties))
+    work = partial(rank_in, options=options, properties=properties)
+    return database.read(work) if options.write is None else database.write(work, RANKING)
 
 
 def rank_in(runner: Runner, options: RankOptions, properties: bool = True) -> Ranking:

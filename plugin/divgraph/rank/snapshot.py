@@ -14,6 +14,7 @@ from divgraph.rank.network import Network, NetworkGraph
 from divgraph.rank.operation import answer, owner_of, pose
 from divgraph.rank.options import RankOptions
 from divgraph.store import nodes, rankings
+from divgraph.store.ownership import RANKING
 from divgraph.store.runner import Database, Runner
 from divgraph.store.values import is_missing, spelled
 
@@ -58,7 +59,7 @@ class Snapshot:
         graph = NetworkGraph(self._network, options)
         ranking = answer(graph, pose(graph, options), options, properties=True)
         if options.write is not None:
-            self._database.write(lambda runner: _write(runner, ranking, options))
+            self._database.write(lambda runner: _write(runner, ranking, options), RANKING)
         return ranking
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from functools import partial
 from ssl import SSLError
 from threading import Thread
 from typing import Any
@@ -31,7 +32,7 @@ from neo4j.exceptions import (
 
 from divgraph.errors import DivGraphError, InputError
 from divgraph.store.runner import Item, Parameters, Plan, Row, Runner, T
-from divgraph.store.schema import schema_statements
+from divgraph.store.schema import constraints
 
 SIDE_READERS = 2
 ATTEMPTS = 5
@@ -84,7 +85,7 @@ class DriverDatabase(ABC):
         # A routing driver has several addresses, and a direct one has one.
         [address, *_] = getattr(driver, "initial_addresses", [getattr(driver, "address", None)])
         self._server = "Neo4j" if address is None else f"Neo4j at {address}"
-        self._has_schema = False
+        self._constrained: set[str] = set()
 
     @abstractmethod
     def execute(self, access_mode: str, work: Callable[[Runner], T]) -> T:
@@ -93,14 +94,16 @@ class DriverDatabase(ABC):
     def read(self, work: Callable[[Runner], T]) -> T:
         return self.transact(READ_ACCESS, work)
 
-    def write(self, work: Callable[[Runner], T]) -> T:
-        self.apply_schema()
+    def write(self, work: Callable[[Runner], T], unique: str | None = None) -> T:
+        if unique is not None:
+            self.apply_schema(unique)
         return self.transact(WRITE_ACCESS, work)
 
-    def apply_schema(self) -> None:
-        if not self._has_schema:
-            self.transact(WRITE_ACCESS, _create_missing_constraints)
-            self._has_schema = True
+    def apply_schema(self, *labels: str) -> None:
+        """Create the missing constraints: all, or those on these labels."""
+        if wanted := set(labels or constraints()) - self._constrained:
+            self.transact(WRITE_ACCESS, partial(_create_missing_constraints, wanted))
+            self._constrained |= wanted
 
     def transact(self, access_mode: str, work: Callable[[Runner], T]) -> T:
         """Run the work, and again if another client deletes a node or relationship under it."""
@@ -114,11 +117,11 @@ class DriverDatabase(ABC):
             return self.execute(access_mode, work)
 
 
-def _create_missing_constraints(runner: Runner) -> None:
+def _create_missing_constraints(labels: set[str], runner: Runner) -> None:
     # Looking first lets a user who may write, but not change the schema, store rankings.
     present = {name for (name,) in runner.run("SHOW CONSTRAINTS YIELD name")}
-    for statement in schema_statements():
-        if present.isdisjoint(statement.split()):
+    for label, statement in constraints().items():
+        if label in labels and present.isdisjoint(statement.split()):
             runner.run(statement)
 
 
@@ -134,7 +137,9 @@ class DriverRunner(Runner):
 
     def explain(self, statement: str, parameters: Parameters) -> Plan:
         columns, summary = self.summarise(f"EXPLAIN {statement}", parameters)
-        return Plan(tuple(columns), summary.query_type == "r")
+        if summary.query_type == "s":
+            return Plan(tuple(columns), None, list(_operators(summary.plan or {})))
+        return Plan(tuple(columns), summary.query_type != "r", [])
 
     def map(self, read: Callable[[Runner, Item], T], items: Sequence[Item]) -> list[T]:
         # Node ids hold in the side transactions: Neo4j reuses none while this one is open.
@@ -163,6 +168,12 @@ class DriverRunner(Runner):
         finally:
             waiting.clear()
         return [result.result() for result in results]
+
+
+def _operators(plan: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield plan["operatorType"], plan["args"].get("Details", "")
+    for child in plan.get("children", ()):
+        yield from _operators(child)
 
 
 class BoltRunner(DriverRunner):

@@ -67,7 +67,7 @@ def reading_plan(runner: Runner, option: str, statement: str, parameters: Parame
         if len(_plans) >= 1_000:
             _plans.clear()
         plan = _plans[statement] = runner.explain(statement, parameters)
-    if not plan.reads_only:
+    if plan.writes is not False:
         raise InputError(f"{option} must only read, but this one writes.")
     return plan
 

@@ -10,6 +10,9 @@ Item = TypeVar("Item")
 Row = Sequence[Any]
 Parameters = Mapping[str, Any]
 
+# Our own statements name their language, so that a server's default does not matter to them.
+LANGUAGE = "CYPHER 5"
+
 
 @dataclass(frozen=True, slots=True)
 class NodeRef:
@@ -23,14 +26,16 @@ class Plan(NamedTuple):
     """What `EXPLAIN` says of a statement."""
 
     columns: tuple[str, ...]
-    reads_only: bool
+    writes: bool | None  # None if it calls a DBMS procedure: Neo4j then does not say.
+    operators: list[tuple[str, str]]  # In that case, the name and the details of each.
 
 
 class Index(NamedTuple):
-    """An index on nodes. Its kind is Neo4j's name for it, such as FULLTEXT or VECTOR."""
+    """Its kind is Neo4j's name for it, such as FULLTEXT or VECTOR."""
 
     name: str
     kind: str
+    labels: list[str] | None  # None for an index on relationships.
     properties: list[str]
     dimensions: int | None
     similarity: str | None
@@ -41,25 +46,39 @@ class Runner(ABC):
 
     @abstractmethod
     def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
-        """The statement's rows, a bounded number in memory at a time. Read them all."""
+        """The statement's rows, a bounded number in memory at a time. Read them all.
+
+        It runs in the database's default language, as suits one that holds a user's Cypher.
+        """
 
     @abstractmethod
     def explain(self, statement: str, parameters: Parameters) -> Plan:
         """Plan the statement without running it."""
 
     def run(self, statement: str, /, **parameters: Any) -> list[Row]:
-        return list(self.stream(statement, parameters))
+        """The rows of a statement that is all our own."""
+        return list(self.stream(f"{LANGUAGE} {statement}", parameters))
 
     def one(self, statement: str, /, **parameters: Any) -> Row:
-        [row] = self.stream(statement, parameters)
+        [row] = self.run(statement, **parameters)
         return row
+
+    def stream_ids(
+        self, statement: str, parameters: Parameters, columns: Sequence[str]
+    ) -> Iterator[Row] | None:
+        """Like `stream` for only these columns, with the first as a node's id, or else as -1.
+
+        None unless the runner is inside the server, where it can cut the rows before they travel.
+        """
+        return None
 
     def indexes(self) -> list[Index]:
         rows = self.run(
             """
-            SHOW INDEXES YIELD name, type, entityType, properties, options
-            WHERE entityType = 'NODE'
-            RETURN name, type, properties, options.indexConfig['vector.dimensions'],
+            SHOW INDEXES YIELD name, type, entityType, labelsOrTypes, properties, options
+            WHERE type <> 'LOOKUP'
+            RETURN name, type, CASE entityType WHEN 'NODE' THEN labelsOrTypes END, properties,
+                   options.indexConfig['vector.dimensions'],
                    options.indexConfig['vector.similarity_function']
             """
         )
@@ -75,5 +94,5 @@ class Database(Protocol):
 
     def read(self, work: Callable[[Runner], T]) -> T: ...
 
-    def write(self, work: Callable[[Runner], T]) -> T:
-        """Like `read`, all or nothing, with the constraints of schema.cypher in place."""
+    def write(self, work: Callable[[Runner], T], unique: str | None = None) -> T:
+        """Like `read`, all or nothing, with schema.cypher's constraint on the label `unique`."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from divgraph.errors import InputError
 from divgraph.progress import Progress, silent
+from divgraph.store.ownership import MODEL
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents, models
 from divgraph.store.topics.taxonomy import Topic, check_parents, read_taxonomy, taxonomy_of
@@ -134,7 +135,9 @@ def fit(database: Database, name: str, options: FitOptions, progress: Progress =
     used, (features, topics) = len(training.seen), model.projection.weights.shape
     summary = Fit(name, uuid4().hex, used, found - used, topics, features)
     contents = model.to_bytes(), model.projection.prototypes
-    database.write(lambda runner: models.write(runner, summary, settled, training.topics, contents))
+    database.write(
+        lambda runner: models.write(runner, summary, settled, training.topics, contents), MODEL
+    )
     progress("Reading, learning, storing", 3, 3)
     return summary
 

@@ -1,20 +1,25 @@
 package divgraph;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.neo4j.graphdb.ExecutionPlanDescription;
+import org.neo4j.graphdb.Node;
 import org.neo4j.graphdb.QueryExecutionException;
-import org.neo4j.graphdb.QueryExecutionType.QueryType;
 import org.neo4j.graphdb.Result;
 
 /** One procedure call: answers Python's requests, in the caller's transaction, until it is done. */
 final class Call {
     private static final int BATCH_BYTES = 256 * 1024;
 
+    /** An open result. Given `columns`, only those travel, and the first as a node's id. */
+    private record Cursor(Result result, List<?> columns) {}
+
     private final Bridge caller;
     private final Worker worker;
     private final Handles handles = new Handles();
-    private final Map<Object, Result> open = new HashMap<>();
+    private final Map<Object, Cursor> open = new HashMap<>();
     private RuntimeException neo4jFailure;
 
     Call(Bridge caller, Worker worker) {
@@ -33,7 +38,7 @@ final class Call {
             }
             throw new DivGraphError((String) last.get(1));
         }
-        open.values().forEach(Result::close);
+        open.values().forEach(cursor -> cursor.result().close());
         return (List<?>) last.get(1);
     }
 
@@ -71,20 +76,34 @@ final class Call {
     private Encoder answer(List<?> request) {
         return switch ((String) request.get(0)) {
             case "run" -> {
-                open.put(request.get(1), execute("", request.get(2), request.get(3)));
+                Result result = execute("", request.get(2), request.get(3));
+                open.put(request.get(1), new Cursor(result, (List<?>) request.get(4)));
                 yield batch(request.get(1));
             }
             case "more" -> batch(request.get(1));
             case "explain" -> {
                 try (Result plan = execute("EXPLAIN ", request.get(1), request.get(2))) {
-                    QueryType type = plan.getQueryExecutionType().queryType();
-                    yield message("plan", plan.columns(), type == QueryType.READ_ONLY);
+                    var operators = new ArrayList<List<Object>>();
+                    Boolean writes = switch (plan.getQueryExecutionType().queryType()) {
+                        case READ_ONLY -> false;
+                        case READ_WRITE, WRITE -> true;
+                        default -> null;
+                    };
+                    if (writes == null) {
+                        addOperators(plan.getExecutionPlanDescription(), operators);
+                    }
+                    yield message("plan", plan.columns(), writes, operators);
                 }
             }
             case "unique" -> message("labels", Catalogue.labelsWithUniqueKeys(caller.transaction));
-            case "indexes" -> message("indexes", Catalogue.nodeIndexes(caller.transaction));
+            case "indexes" -> message("indexes", Catalogue.indexes(caller.transaction));
             default -> throw new IllegalArgumentException("Unknown request " + request.get(0));
         };
+    }
+
+    private static void addOperators(ExecutionPlanDescription plan, List<List<Object>> operators) {
+        operators.add(List.of(plan.getName(), plan.getArguments().getOrDefault("Details", "")));
+        plan.getChildren().forEach(child -> addOperators(child, operators));
     }
 
     @SuppressWarnings("unchecked")
@@ -93,20 +112,29 @@ final class Call {
     }
 
     /** The message ["rows", the next rows, whether there are more]. */
-    private Encoder batch(Object cursor) {
-        Result result = open.get(cursor);
-        List<String> columns = result.columns();
+    @SuppressWarnings("removal") // A node's getId is what Cypher's id() gives.
+    private Encoder batch(Object number) {
+        Cursor cursor = open.get(number);
+        Result result = cursor.result();
+        boolean asIds = cursor.columns() != null;
+        List<?> columns = asIds ? cursor.columns() : result.columns();
         var message = new Encoder(handles).startList(3).write("rows").startList(0);
         int header = message.size();
         int count = 0;
         for (; message.size() < BATCH_BYTES && result.hasNext(); count++) {
             Map<String, Object> row = result.next();
             message.startList(columns.size());
-            columns.forEach(column -> message.write(row.get(column)));
+            for (int place = 0; place < columns.size(); place++) {
+                Object value = row.get(columns.get(place));
+                if (asIds && place == 0) {
+                    value = value instanceof Node node ? node.getId() : -1;
+                }
+                message.write(value);
+            }
         }
         boolean more = result.hasNext();
         if (!more) {
-            open.remove(cursor).close();
+            open.remove(number).result().close();
         }
         return message.setListSize(header, count).write(more);
     }

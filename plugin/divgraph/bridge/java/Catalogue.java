@@ -22,20 +22,29 @@ final class Catalogue {
         return labels;
     }
 
-    /** The name, type, properties, vector length and vector similarity of each index on nodes. */
-    static List<List<Object>> nodeIndexes(Transaction transaction) {
+    /** The fields of an Index in divgraph/store/runner.py, for each index. */
+    static List<List<Object>> indexes(Transaction transaction) {
         var rows = new ArrayList<List<Object>>();
         for (var index : transaction.schema().getIndexes()) {
             IndexType type = index.getIndexType();
-            if (index.isNodeIndex() && type != IndexType.LOOKUP) {
+            if (type != IndexType.LOOKUP) {
                 var properties = new ArrayList<String>();
                 index.getPropertyKeys().forEach(properties::add);
-                rows.add(Arrays.asList(index.getName(), type.name(), properties,
+                rows.add(Arrays.asList(index.getName(), type.name(), labels(index), properties,
                         vectorSetting(index, IndexSetting.vector_Dimensions()),
                         vectorSetting(index, IndexSetting.vector_Similarity_Function())));
             }
         }
         return rows;
+    }
+
+    private static List<String> labels(IndexDefinition index) {
+        if (!index.isNodeIndex()) {
+            return null;
+        }
+        var labels = new ArrayList<String>();
+        index.getLabels().forEach(label -> labels.add(label.name()));
+        return labels;
     }
 
     private static Object vectorSetting(IndexDefinition index, IndexSetting setting) {

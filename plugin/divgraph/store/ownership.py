@@ -1,0 +1,81 @@
+"""Which nodes and relationships are divgraph's own, as Cypher predicates.
+
+A label or a type proves nothing, since users may have the same. A thing is ours only if it also
+has the values that divgraph stores on it, which every stored format must therefore keep. Only our
+own things are locked, changed or deleted, and they are never ranked, walked or compared.
+"""
+
+from divgraph.store.names import any_of
+from divgraph.store.runner import Runner
+
+RANKING, MODEL, PROTOTYPE, PART, LOAD = (
+    "DiverseRanking",
+    "TopicModel",
+    "TopicPrototype",
+    "TopicModelPart",
+    "DivGraphLoad",
+)
+LABELED_AS = "LABELED_AS"
+
+_UUID = "=~ '[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}'"
+_INTEGER, _FLOAT, _STRING = (f"IS :: {type} NOT NULL" for type in ("INTEGER", "FLOAT", "STRING"))
+
+# What the properties of each kind of node must meet.
+_NODES = {
+    RANKING: {"format": _INTEGER, "checksum": _INTEGER, "options": """STARTS WITH '{"k": '"""},
+    MODEL: {"format": _INTEGER, "fitId": _UUID, "options": """STARTS WITH '{"label": '"""},
+    PROTOTYPE: {"fitId": _UUID, "position": _INTEGER},
+    PART: {"fitId": _UUID, "position": _INTEGER},
+    LOAD: {"run": _UUID, "fingerprint": _STRING},
+}
+# For each type, the node of ours that it must start at, if any, and the same for its properties.
+_RELATIONSHIPS: dict[str, tuple[str | None, dict[str, str]]] = {
+    "RANKED": (RANKING, {"rank": _INTEGER, "gain": _FLOAT}),
+    "RANKED_FOR": (RANKING, {}),
+    "HAS_PROTOTYPE": (MODEL, {}),
+    "HAS_PART": (MODEL, {}),
+    "PROTOTYPE_OF": (PROTOTYPE, {}),
+    LABELED_AS: (None, {"fitId": _UUID, "model": _STRING, "distance": _FLOAT, "margin": _FLOAT}),
+}
+LABELS, TYPES = tuple(_NODES), tuple(_RELATIONSHIPS)
+
+
+def own_node(node: str, *labels: str) -> str:
+    """Whether the node is ours: of any kind, or of those with these labels. Never null."""
+    kinds = {f"{node}:{label}": _tests(node, _NODES[label]) for label in labels or LABELS}
+    return _any_kind(kinds)
+
+
+def own_relationship(relationship: str, *types: str) -> str:
+    """Whether the relationship is ours: of any type, or of these. Never null."""
+    kinds = {}
+    for type in types or TYPES:
+        start, properties = _RELATIONSHIPS[type]
+        tests = _tests(relationship, properties)
+        if start is not None:
+            tests.append(own_node(f"startNode({relationship})", start))
+        kinds[f"{relationship}:{type}"] = tests
+    return _any_kind(kinds)
+
+
+def may_lead_to_own(runner: Runner, types: tuple[str, ...]) -> bool:
+    """False if relationships of these types can be followed unchecked, which is much faster."""
+    if not set(TYPES).isdisjoint(types):
+        return True
+    # Neo4j keeps a count for each label, type and direction.
+    counts = " UNION ALL ".join(
+        f"MATCH (:{label}){tail}-[r:{any_of(types)}]-{head}() RETURN count(r) AS found"
+        for label in LABELS
+        for tail, head in (("<", ""), ("", ">"))
+    )
+    return bool(runner.one(f"CALL () {{ {counts} }} RETURN sum(found)")[0])
+
+
+def _tests(variable: str, properties: dict[str, str]) -> list[str]:
+    return [f"{variable}.{name} {test}" for name, test in properties.items()]
+
+
+def _any_kind(kinds: dict[str, list[str]]) -> str:
+    # Within a function the planner leaves the order alone, so the cheap label test goes first.
+    alternatives = (f"({' AND '.join([kind, *tests])})" for kind, tests in kinds.items())
+    return f"coalesce({' OR '.join(alternatives)}, false)"
