@@ -20,7 +20,7 @@ from divgraph.taxem.examples import Examples
 from divgraph.taxem.extended import fit_extended
 from divgraph.taxem.margin import MarginProblem
 from divgraph.taxem.projection import Floats, Matrix, Projection, in_slices, scaled_prototypes
-from divgraph.taxem.settings import MIN_ACCURACY, VARIANT, check_size
+from divgraph.taxem.settings import MIN_ACCURACY, VARIANT, check_margin_size, check_size
 from divgraph.taxem.taxonomy import Taxonomy
 
 _KINDS = {
@@ -95,6 +95,8 @@ class Taxem(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X, y, weights = X[counted], y[counted], weights[counted]
         classes, topics = np.unique(y, return_inverse=True)
         check_size(classes.tolist(), X.shape[1])
+        if self.variant == "margin":
+            check_margin_size(len(classes), len(y))
         cost = self._cost_among(classes)
         examples = Examples(X, topics, weights, len(classes))
         if self.variant == "extended":
@@ -144,12 +146,15 @@ class Taxem(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return costs
 
     def _fit_published(self, examples: Examples, cost: Floats) -> Projection:
-        identity = np.eye(examples.topic_count)
-        regression = Ridge(self.ridge, fit_intercept=False, tol=1e-6)
-        regression.fit(examples.features, identity[examples.topics], examples.weights)
-        weights = np.ascontiguousarray(regression.coef_.T)
+        def regress(columns: slice) -> Floats:
+            targets = np.equal.outer(examples.topics, np.arange(examples.topic_count)[columns])
+            regression = Ridge(self.ridge, fit_intercept=False, tol=1e-6)
+            regression.fit(examples.features, targets.astype(float), examples.weights)
+            return np.ascontiguousarray(np.atleast_2d(regression.coef_).T)
+
+        weights = examples.in_blocks(regress, examples.topic_count)
         if self.variant == "identity":
-            prototypes: Floats = identity
+            prototypes: Floats = np.eye(examples.topic_count)
         elif self.variant == "mds":
             prototypes = scaled_prototypes(cost)
         else:

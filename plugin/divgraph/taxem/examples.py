@@ -1,13 +1,18 @@
 """Labelled documents, as the solvers take them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from divgraph.taxem.projection import Floats, Integers, Matrix
+from divgraph.taxem.projection import Floats, Integers, Matrix, in_slices
+
+BLOCK_VALUES = 25_000_000  # Examples times targets that a solver holds at once.
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,20 @@ class Examples:
         )
         return self.features.T @ filed
 
+    def in_blocks(self, solve: Callable[[slice], Floats], targets: int) -> Floats:
+        """Features by targets, solved for a few targets at a time if there are many examples."""
+        step = max(BLOCK_VALUES // len(self), 1)
+        if targets <= step:
+            return solve(slice(None))
+        return np.hstack([solve(slice(start, start + step)) for start in range(0, targets, step)])
+
     def merged(self) -> "Examples":
         """Each distinct example once, with its copies' weight, in an order of their own.
 
         So the order of the input makes no difference, and a weight of 2 equals a second copy.
         """
         _, first, copy_of = np.unique(
-            self.topics + 1j * self._fingerprints(), return_index=True, return_inverse=True
+            self.topics * len(self) + self._row_numbers(), return_index=True, return_inverse=True
         )
         weights = np.bincount(copy_of, self.weights)
         return replace(self[first], weights=weights / weights.mean())
@@ -53,9 +65,19 @@ class Examples:
 
         A document that is filed under several topics lies in one fold, so it never tests itself.
         """
-        _, first, copy_of = np.unique(self._fingerprints(), return_index=True, return_inverse=True)
+        _, first, copy_of = np.unique(self._row_numbers(), return_index=True, return_inverse=True)
         folds: Integers = first.argsort().argsort()[copy_of] % count
         return folds
+
+    def _row_numbers(self) -> Integers:
+        """A number for each row of features: the same for equal rows only, wherever they stand."""
+        _, groups, sizes = np.unique(self._fingerprints(), return_inverse=True, return_counts=True)
+        # Rounding can give different rows one fingerprint, so their exact values tell them apart.
+        alike = np.flatnonzero(sizes[groups] > 1)
+        within_group = np.zeros(len(self), np.int64)
+        digests = in_slices(lambda rows: _digests(self.features[rows]), alike)
+        within_group[alike] = np.unique(digests, return_inverse=True)[1]
+        return np.unique(groups * len(self) + within_group, return_inverse=True)[1]
 
     def _fingerprints(self) -> Floats:
         probe = np.random.default_rng(0).standard_normal(self.features.shape[1])
@@ -63,3 +85,12 @@ class Examples:
             return np.asarray(self.features @ probe)
         # Unlike a matrix product, this adds up every row in the same order.
         return np.asarray(np.einsum("ij,j->i", self.features, probe))
+
+
+def _digests(features: Matrix) -> NDArray[np.bytes_]:
+    """A hash of each row's columns and values, whether it is stored sparse or dense."""
+    rows = sparse.csr_array(features)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    entries = np.column_stack([rows.indices, rows.data])
+    return np.array([sha256(entries[start:end]).digest() for start, end in pairwise(rows.indptr)])

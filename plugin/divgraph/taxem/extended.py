@@ -1,88 +1,62 @@
 """The extended taxem: a mix of linear scores, a softmax, and the nearest prototype."""
 
-from dataclasses import replace
-
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize
 
 from divgraph.taxem.examples import Examples
-from divgraph.taxem.projection import (
-    Floats,
-    Integers,
-    Matrix,
-    Projection,
-    scaled_prototypes,
-    softmax,
-)
+from divgraph.taxem.projection import Floats, Integers, Projection, scaled_prototypes, softmax
 from divgraph.taxem.scorers import branches_of, scorers
+from divgraph.taxem.standardising import standardised
 
 FOLDS = 3
-CONSTANT = 0.3  # The feature that stands for the intercept, beside rows of length 1.
-MAX_DENSE_FEATURES = 4096  # Wider input is treated as sparse, which needs no covariance matrix.
 VALIDATION_SCORES = 2_000_000  # Documents times topics: enough to settle a handful of numbers.
 SHARPNESSES = (2.0, 1.7, 1.5, 1.4, 1.3, 1.2, 1.1, 1.0)
 SURCHARGES = (4, 1, 0.5, 0.25, 0.1, 0)  # On every wrong answer, in units of the mean cost.
 
 
 def fit_extended(examples: Examples, cost: Floats, min_accuracy: float) -> Projection:
+    # With thousands of topics each step needs several large matrices, which it frees on return.
     unit = cost.mean() or 1.0
     branches = branches_of(cost / unit)
-    examples, scaling, offset = _standardised(examples.merged())
-
-    scores, held_out = _cross_fitted(examples, branches)
-    mix = _best_mix(scores, held_out, scaled_prototypes(cost / unit))
-    sharpness, surcharge = _best_decision(scores, mix, held_out, cost / unit, min_accuracy)
-
-    width = examples.features.shape[1]
-    weights = np.zeros((width, examples.topic_count), np.float32)
-    of_branches = np.zeros((width, branches.shape[1]), np.float32)
-    for share, scorer in zip(sharpness * mix, scorers(examples, branches), strict=True):
-        total = of_branches if scorer.of_branches else weights
-        total += share * scorer.weights
-    weights += of_branches @ branches.T
+    examples, scaling = standardised(examples)
+    mix, surcharge = _tuned(examples, branches, cost, unit, min_accuracy)
+    weights, intercept = scaling.undone(_mixed_weights(examples, branches, mix))
     cost = cost + surcharge * unit * (1 - np.eye(len(cost)))
-    return Projection(scaling @ weights, offset @ weights, scaled_prototypes(cost), cost)
+    return Projection(weights, intercept, scaled_prototypes(cost), cost)
 
 
 def fit_flat(examples: Examples) -> Projection:
     """The classifier that the mix starts from, which knows nothing of the taxonomy."""
-    examples, scaling, offset = _standardised(examples.merged())
+    examples, scaling = standardised(examples)
     identity = np.eye(examples.topic_count, dtype=np.float32)
     weights = next(scorers(examples, identity[:, :0])).weights
-    return Projection(scaling @ weights, offset @ weights, identity)
+    return Projection(*scaling.undone(weights), identity)
 
 
-def _standardised(examples: Examples) -> tuple[Examples, Matrix, Floats]:
-    """The examples as x @ scaling + offset: of mean square length 1, and with a constant.
+def _tuned(
+    examples: Examples, branches: Floats, cost: Floats, unit: float, min_accuracy: float
+) -> tuple[Floats, float]:
+    """The share of each scorer, and the surcharge, that do best in cross-fitting."""
+    gram = _inner_products(scaled_prototypes(cost / unit))
+    scores, held_out = _cross_fitted(examples, branches)
+    mix = _best_mix(scores, held_out, gram)
+    sharpness, surcharge = _best_decision(scores, mix, held_out, cost / unit, min_accuracy)
+    return sharpness * mix, surcharge
 
-    How the features were stored makes no difference: mostly zeros become sparse, others dense.
-    """
-    features, shares = examples.features, examples.weights / examples.weights.sum()
-    rows, width = features.shape
-    filled = features.count_nonzero() if sparse.issparse(features) else np.count_nonzero(features)
-    if filled > rows * width / 4 and width <= MAX_DENSE_FEATURES:
-        features = features.toarray() if sparse.issparse(features) else features
-        used = np.flatnonzero(np.ptp(features, axis=0))
-        features = features[:, used]
-        centre = np.einsum("i,ij->j", shares, features)
-        features -= centre.astype(features.dtype)
-        variances = np.einsum("i,ij,ij->j", shares, features, features)
-        # Some embeddings have dead dimensions, whose rounding noise must not be blown up.
-        scale = 1 / np.sqrt(variances * len(used) + 1e-8 * variances.sum())
-        features *= scale.astype(features.dtype)
-        features = np.hstack([features, np.full((rows, 1), CONSTANT)], dtype=np.float32)
-    else:
-        features = sparse.csr_array(features)
-        used = np.flatnonzero(np.bincount(features.indices, features.data != 0))
-        centre = np.zeros(len(used))
-        length = np.sqrt(shares @ features.power(2, dtype=float).sum(axis=1)) or 1
-        scale = np.full(len(used), 1 / length)
-        columns = [features[:, used] / length, sparse.csr_array(np.full((rows, 1), CONSTANT))]
-        features = sparse.hstack(columns, format="csr", dtype=np.float32)
-    scaling = sparse.csr_array(
-        (scale.astype(np.float32), (used, np.arange(len(used)))), shape=(width, len(used) + 1)
-    )
-    return replace(examples, features=features), scaling, np.append(-centre * scale, CONSTANT)
+
+def _inner_products(prototypes: Floats) -> Floats:
+    return (prototypes @ prototypes.T).astype(np.float32)
+
+
+def _mixed_weights(examples: Examples, branches: Floats, mix: Floats) -> Floats:
+    width = examples.features.shape[1]
+    weights = np.zeros((width, examples.topic_count), np.float32)
+    of_branches = np.zeros((width, branches.shape[1]), np.float32)
+    for share, scorer in zip(mix, scorers(examples, branches), strict=True):
+        total = of_branches if scorer.of_branches else weights
+        total += share * scorer.weights
+    weights += of_branches @ branches.T
+    return weights
 
 
 def _cross_fitted(examples: Examples, branches: Floats) -> tuple[Floats, Examples]:
@@ -112,7 +86,7 @@ def _cross_fitted(examples: Examples, branches: Floats) -> tuple[Floats, Example
     return np.concatenate(scores, axis=1), examples[np.concatenate(scored)]
 
 
-def _best_mix(scores: Floats, held_out: Examples, prototypes: Floats) -> Floats:
+def _best_mix(scores: Floats, held_out: Examples, gram: Floats) -> Floats:
     """The share of each scorer that brings documents nearest to their own topic's prototype."""
     start: Floats = np.eye(len(scores), dtype=np.float32)[0]
     if len(held_out) == 0:
@@ -123,7 +97,6 @@ def _best_mix(scores: Floats, held_out: Examples, prototypes: Floats) -> Floats:
     covariance = (layers @ layers.T).astype(np.float64) / layers.shape[1]
     covariance += np.diag(1e-3 * covariance.diagonal() + 1e-9)
     whiten = np.linalg.inv(np.linalg.cholesky(covariance)).T
-    gram = (prototypes @ prototypes.T).astype(np.float32)
     own = np.arange(len(held_out)), held_out.topics
     weights = (held_out.weights / held_out.weights.sum()).astype(np.float32)[:, None]
     # A few documents must not move the mix far from the flat classifier.

@@ -18,22 +18,29 @@ def hinge_weights(
 
     They approach the least weighted sum of squared shortfalls plus penalty × Σ weight² / variance.
     """
-    features, targets = sparse.csr_array(examples.features), members.shape[1]
-    weights = np.zeros((features.shape[1], targets), np.float32)
-    duals = np.zeros((len(examples), targets), np.float32)
-    random = np.random.default_rng(0)
-    for _ in range(EPOCHS):
-        _descend(
-            (features.indptr, features.indices, features.data),
-            examples.topics,
-            np.ascontiguousarray(members, np.float32),
-            (penalty / examples.weights).astype(np.float32),
-            np.ones((1, targets), np.float32) if variances is None else variances,
-            random.permutation(len(examples)),
-            weights,
-            duals,
-        )
-    return weights
+    features = sparse.csr_array(examples.features)
+
+    def solve(columns: slice) -> Floats:
+        wanted = np.ascontiguousarray(members[:, columns], np.float32)
+        targets = wanted.shape[1]
+        spread = np.ones((1, targets), np.float32) if variances is None else variances[:, columns]
+        weights = np.zeros((features.shape[1], targets), np.float32)
+        duals = np.zeros((len(examples), targets), np.float32)
+        random = np.random.default_rng(0)
+        for _ in range(EPOCHS):
+            _descend(
+                (features.indptr, features.indices, features.data),
+                examples.topics,
+                wanted,
+                (penalty / examples.weights).astype(np.float32),
+                np.ascontiguousarray(spread),
+                random.permutation(len(examples)),
+                weights,
+                duals,
+            )
+        return weights
+
+    return examples.in_blocks(solve, members.shape[1])
 
 
 @compiled

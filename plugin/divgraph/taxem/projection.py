@@ -47,7 +47,7 @@ class Projection:
 
 def in_slices(compute: Callable[[Matrix], NDArray[Any]], features: Matrix) -> NDArray[Any]:
     """Compute a few thousand rows at a time, so that nothing large lies in between."""
-    starts = range(0, features.shape[0], 4096)
+    starts = range(0, max(features.shape[0], 1), 4096)
     return np.concatenate([compute(features[start : start + 4096]) for start in starts])
 
 
@@ -66,14 +66,15 @@ def squared_distances(points: Floats, prototypes: Floats) -> Floats:
 
 def scaled_prototypes(cost: Floats) -> Floats:
     """Classical multidimensional scaling: points whose squared distances best match the costs."""
-    centred = (cost + cost.T) / 2
+    centred = cost + cost.T
     centred -= centred.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
-    return square_root(-centred / 2)
+    centred /= -4
+    return square_root(centred)
 
 
 def square_root(gram: Floats) -> Floats:
     """Points whose inner products are the positive part of `gram`, widest direction first."""
     values, vectors = np.linalg.eigh(gram)
-    points: Floats = vectors * np.sqrt(np.maximum(values, 0))
-    return np.ascontiguousarray(points[:, ::-1])
+    vectors *= np.sqrt(np.maximum(values, 0))
+    return np.ascontiguousarray(vectors[:, ::-1])

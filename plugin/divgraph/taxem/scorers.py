@@ -44,7 +44,7 @@ def branches_of(cost: Floats) -> Floats:
 
 def scorers(examples: Examples, branches: Floats) -> Iterator[Scorer]:
     """One at a time, since each may be large. The first is a flat classifier, in log-odds."""
-    yield Scorer(8 * hinge_weights(examples, np.eye(examples.topic_count), penalty=0.5), False)
+    yield Scorer(8 * hinge_weights(examples, np.eye(examples.topic_count, dtype=bool), 0.5), False)
     yield _prior(examples)
     totals, importance = examples.totals(), np.log(branches.sum(axis=0))
     branch_totals = totals @ branches
@@ -55,11 +55,22 @@ def scorers(examples: Examples, branches: Floats) -> Iterator[Scorer]:
     if not sparse.issparse(examples.features):
         yield _discriminant(examples, totals)
     elif examples.features.min() >= 0:
-        yield Scorer(_log_shares(totals, 0.01), False)  # Naive Bayes.
-        # A word may weigh the more for a branch, the more naive Bayes finds it telling.
-        others = np.maximum(totals.sum(axis=1)[:, None] - branch_totals, 0)
-        variances = 0.1 + np.square(_log_shares(branch_totals, 0.1) - _log_shares(others, 0.1))
+        word_totals = totals.sum(axis=1)
+        yield Scorer(_to_log_shares(totals, 0.01), False)  # Naive Bayes.
+        variances = _word_variances(word_totals, branch_totals)
+    del totals, branch_totals  # Each is as large as the model.
     yield Scorer(hinge_weights(examples, branches, 1.5, variances) * importance, True)
+
+
+def _word_variances(word_totals: Floats, branch_totals: Floats) -> Floats:
+    """A word may weigh the more for a branch, the more naive Bayes finds it telling."""
+    others = word_totals[:, None] - branch_totals
+    np.maximum(others, 0, out=others)
+    variances = _to_log_shares(branch_totals, 0.1)
+    variances -= _to_log_shares(others, 0.1)
+    variances **= 2
+    variances += 0.1
+    return variances
 
 
 def _discriminant(examples: Examples, totals: Floats) -> Scorer:
@@ -86,8 +97,9 @@ def _unit_columns(totals: Floats) -> Floats:
     return scaled
 
 
-def _log_shares(totals: Floats, smoothing: float) -> Floats:
-    shares: Floats = totals + np.float32(smoothing)
-    shares /= shares.sum(axis=0)
-    np.log(shares, out=shares)
-    return shares
+def _to_log_shares(totals: Floats, smoothing: float) -> Floats:
+    """Overwrite each column with the logarithms of its smoothed shares."""
+    totals += np.float32(smoothing)
+    totals /= totals.sum(axis=0)
+    np.log(totals, out=totals)
+    return totals

@@ -10,6 +10,9 @@ VARIANT = one_of("extended", "identity", "mds", "margin")
 MIN_ACCURACY = 0.86
 MAX_TOPICS = 5_000
 MAX_WEIGHTS = 500_000_000
+# The large-margin solver holds about 30 matrices of topics by topics, and 6 of examples by topics.
+MAX_MARGIN_TOPICS = 2_000
+MAX_MARGIN_PAIRS = 50_000_000
 
 
 def check_size(topics: Sequence[Any], features: int) -> None:
@@ -24,4 +27,13 @@ def check_size(topics: Sequence[Any], features: int) -> None:
         raise InputError(
             f"A model holds at most {MAX_WEIGHTS:,} weights, one for each feature and topic; "
             f"there are {features:,} features and {len(topics):,} topics."
+        )
+
+
+def check_margin_size(topics: int, examples: int) -> None:
+    if topics > MAX_MARGIN_TOPICS or topics * examples > MAX_MARGIN_PAIRS:
+        raise InputError(
+            f"The variant 'margin' takes at most {MAX_MARGIN_TOPICS:,} topics, and "
+            f"{MAX_MARGIN_PAIRS:,} examples times topics; there are {topics:,} topics and "
+            f"{examples:,} examples. The other variants take more."
         )
