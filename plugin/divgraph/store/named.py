@@ -33,13 +33,29 @@ class NamedNodes:
         )
         return [name for (name,) in rows]
 
-    def properties(self, runner: Runner, name: str) -> dict[str, Any]:
+    def find(self, runner: Runner, name: str) -> dict[str, Any] | None:
+        """The node's properties, if there is one."""
         rows = runner.run(f"{self.match} RETURN properties(stored)", name=name)
-        if not rows:
-            raise unknown(self.noun, name, set(self.names(runner)) - {name})
-        properties = dict(rows[0][0])
+        # A node that another transaction deletes just then may come without its properties.
+        if not rows or "format" not in (properties := dict(rows[0][0])):
+            return None
         self._check_format(name, properties["format"])
         return properties
+
+    def properties(self, runner: Runner, name: str) -> dict[str, Any]:
+        if (properties := self.find(runner, name)) is None:
+            raise self.unknown(runner, name)
+        return properties
+
+    def unknown(self, runner: Runner, name: str) -> InputError:
+        return unknown(self.noun, name, set(self.names(runner)) - {name})
+
+    def check_name(self, runner: Runner, name: str) -> None:
+        """Raise if `replace` would refuse the name."""
+        taken = f"RETURN EXISTS {{ MATCH {self._node} WHERE NOT {self._is_ours} }}"
+        if runner.one(taken, name=name)[0]:
+            raise self._taken(name)
+        self.find(runner, name)
 
     def replace(
         self,
@@ -69,27 +85,23 @@ class NamedNodes:
             **parameters,
         )
         if not rows:
-            raise InputError(
-                f"A {self.label} node that divgraph did not store has the name {name!r}. "
-                "Choose another name."
-            )
+            raise self._taken(name)
         [(stored_format, *rest)] = rows
         self._check_format(name, stored_format)
         return rest
 
     def lock(self, runner: Runner, name: str) -> bool:
         """Hold the node until the transaction ends. Returns whether there is one."""
-        statement = f"{self.match} SET stored.name = stored.name RETURN count(*) > 0"
-        return bool(runner.one(statement, name=name)[0])
+        runner.run(f"{self.match} SET stored.name = stored.name", name=name)
+        # The transaction that held the lock before may have deleted it.
+        return bool(self.names(runner, [name]))
 
-    def delete(self, runner: Runner, name: str, nodes: str = "[stored]") -> None:
-        """Delete a list of our nodes, given as Cypher, unless a user's relationship holds one."""
-        each = f"{self.match} UNWIND {nodes} AS node"
-        # Locked first, so that nobody adds a relationship between the check and the deletion.
+    def check_deletable(self, runner: Runner, name: str, nodes: str = "[stored]") -> None:
+        """Raise if a user's relationship holds one of a list of our nodes, given as Cypher."""
         [foreign] = runner.one(
             f"""
-            {each} SET node.deleted = true
-            WITH node MATCH (node)-[link]-() WHERE NOT {own_relationship("link")}
+            {self.match} UNWIND {nodes} AS node
+            MATCH (node)-[link]-() WHERE NOT {own_relationship("link")}
             RETURN collect(DISTINCT type(link))
             """,
             name=name,
@@ -99,7 +111,23 @@ class NamedNodes:
                 f"The {self.noun} {name!r} has relationships that divgraph did not store: "
                 f"{', '.join(map(repr, sorted(foreign)))}. Delete those first."
             )
-        runner.run(f"{each} DETACH DELETE node", name=name)
+
+    def delete(self, runner: Runner, name: str, nodes: str = "[stored]") -> None:
+        """Delete a list of our nodes, given as Cypher, unless a user's relationship holds one."""
+        self.check_deletable(runner, name, nodes)
+        # Not DETACH: if a user has added a relationship since the check, the commit must fail.
+        runner.run(
+            f"""
+            {self.match} WITH {nodes} AS nodes
+            WITH nodes, COLLECT {{
+                UNWIND nodes AS node MATCH (node)-[link]-() WHERE {own_relationship("link")}
+                RETURN DISTINCT link
+            }} AS links
+            FOREACH (link IN links | DELETE link)
+            FOREACH (node IN nodes | DELETE node)
+            """,
+            name=name,
+        )
 
     @property
     def _node(self) -> str:
@@ -108,6 +136,12 @@ class NamedNodes:
     @property
     def _is_ours(self) -> str:
         return own_node("stored", self.label)
+
+    def _taken(self, name: str) -> InputError:
+        return InputError(
+            f"A {self.label} node that divgraph did not store has the name {name!r}. "
+            "Choose another name."
+        )
 
     def _check_format(self, name: str, stored_format: int) -> None:
         if stored_format != self.format:

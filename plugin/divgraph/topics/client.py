@@ -6,7 +6,7 @@ from divgraph.options import NAME, shows
 from divgraph.progress import Progress, silent
 from divgraph.store.runner import Database
 from divgraph.store.topics import models
-from divgraph.topics import labelling
+from divgraph.topics import labelling, predicting
 from divgraph.topics.options import EvaluateOptions, FitOptions, PredictOptions, WriteOptions
 from divgraph.topics.results import Evaluation, Fit, Labelling, Prediction
 
@@ -34,7 +34,7 @@ class Topics:
     @shows(PredictOptions)
     def predict(self, /, name: str, **options: Any) -> list[Prediction]:
         """The `k` nearest topics of each text, vector or node in turn. Stores nothing."""
-        return labelling.predict(self._database, _checked(name), PredictOptions.of(options))
+        return predicting.predict(self._database, _checked(name), PredictOptions.of(options))
 
     @shows(WriteOptions)
     def write(
@@ -58,7 +58,7 @@ class Topics:
         return plot(self._database, _checked(name))
 
     def drop(self, name: str) -> bool:
-        """Delete a model and its labels. Returns whether there was one."""
+        """Delete a model and its labels. Returns whether there was anything to delete."""
         return labelling.drop(self._database, _checked(name))
 
     def list(self) -> list[str]:

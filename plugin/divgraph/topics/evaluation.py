@@ -72,6 +72,7 @@ def _held_out(
         # Checksums are as good as random, the same in every run, and keep copies on one side.
         return seen & (checksums <= np.quantile(checksums[seen], options.holdout or HOLDOUT))
     if not (matching := documents.matching(runner, ids, options)):
+        documents.check_names(runner, options)
         raise InputError(f"No document with a topic meets where: {options.where}")
     return np.isin(ids, matching)
 

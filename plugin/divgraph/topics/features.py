@@ -8,7 +8,7 @@ from scipy import sparse
 
 from divgraph.store import nodes
 from divgraph.store.runner import Runner
-from divgraph.store.topics import documents
+from divgraph.store.topics import documents, reading
 from divgraph.store.values import is_missing
 from divgraph.taxem.projection import Matrix
 from divgraph.topics.encoders import Describe, Encoder, unit_rows
@@ -18,8 +18,8 @@ from divgraph.topics.options import ModelOptions
 def read_values(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> list[Any]:
     """Each document's text or vector."""
     values: list[Any] = []
-    for batch in documents.in_batches(ids):
-        columns = [nodes.values_of(runner, batch, source) for source in options.sources]
+    for batch in reading.in_batches(ids):
+        columns = [reading.values(runner, batch, source) for source in options.sources]
         values += map(_joined, *columns) if len(columns) > 1 else columns[0]
     return values
 
@@ -54,7 +54,7 @@ def with_links(
     )
     total = sparse.csr_array(own.shape) if sparse.issparse(own) else np.zeros(own.shape)
     start = 0
-    for batch in documents.in_batches(distinct.tolist()):
+    for batch in reading.in_batches(distinct.tolist()):
         total += links[:, start : start + len(batch)] @ _encoded(runner, options, encoder, batch)
         start += len(batch)
     halves = [own, unit_rows(total)]

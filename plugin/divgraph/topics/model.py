@@ -12,7 +12,7 @@ import numpy as np
 from divgraph.errors import InputError
 from divgraph.store.runner import Runner
 from divgraph.store.topics import models
-from divgraph.taxem.projection import Floats, Integers, Matrix, Projection
+from divgraph.taxem.projection import Floats, Integers, Matrix, Projection, in_slices
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 
 KEPT_MODELS = 4
@@ -30,7 +30,7 @@ class Model:
     def nearest(self, features: Matrix, k: int) -> tuple[Integers, Integers, Floats]:
         """The rows that have features; for each, its k + 1 nearest topics and their distances."""
         rows = np.flatnonzero(row_lengths(features))
-        distances = self.projection.distances(features[rows])
+        distances = in_slices(self.projection.distances, features[rows])
         topics = np.empty((len(rows), min(k + 1, distances.shape[1])), np.intp)
         least = np.empty(topics.shape)
         every = np.arange(len(rows))
@@ -70,18 +70,18 @@ class Model:
         return cls(encoder, projection, arrays["seen"])
 
 
-def load(runner: Runner, name: str) -> tuple[models.Stored, Model, Integers]:
-    """The named model as it is now, and the id of each of its topics."""
+def load(runner: Runner, name: str, in_use: bool = False) -> tuple[models.Stored, Model, Integers]:
+    """The named model as it is now, and the id of each of its topics. See `models.read`."""
     incomplete = None
     while True:
-        stored = models.read(runner, name)
+        stored = models.read(runner, name, in_use or incomplete is not None)
         model, topics = _model(runner, stored), models.topics(runner, stored)
         if model is not None and len(topics) == stored.topics:
             return stored, model, topics
         if stored.fit_id == incomplete:
             lost = "parts" if model is None else f"{stored.topics - len(topics):,} of its topics"
             raise InputError(f"The topic model {name!r} has lost {lost}. Fit it again.")
-        # Reads take no locks, so this may be a new fit in the act of replacing the old one.
+        # Reads take no locks, so this may be a new fit or a drop in the act of committing.
         incomplete = stored.fit_id
         time.sleep(0.2)
 

@@ -58,8 +58,6 @@ class ModelOptions(Options):
             raise InputError("Give text or embedding, not both.")
         if self.min_accuracy is not None and self.variant != "extended":
             raise InputError(f"The variant {self.variant!r} would ignore min_accuracy.")
-        if self.topic_relationship == "LABELED_AS":
-            raise InputError("topic_relationship cannot be LABELED_AS, which labelling replaces.")
 
     @property
     def sources(self) -> Sequence[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from divgraph.options import NAME, camel_case
 from divgraph.store.runner import Database, NodeRef
-from divgraph.topics import labelling
+from divgraph.topics import labelling, predicting
 from divgraph.topics.options import EvaluateOptions, FitOptions, PredictOptions, WriteOptions
 
 Config = Mapping[str, Any] | None
@@ -21,7 +21,7 @@ def fit(database: Database, name: str, config: Config) -> Rows:
 
 def predict(database: Database, name: str, config: Config) -> Rows:
     options = PredictOptions.of(config or {})
-    for each in labelling.predict(database, NAME.check("name", name), options):
+    for each in predicting.predict(database, NAME.check("name", name), options):
         yield {
             "index": each.index,
             "node": each.element_id and NodeRef(each.element_id),
@@ -33,7 +33,8 @@ def predict(database: Database, name: str, config: Config) -> Rows:
 
 
 def write(database: Database, name: str, config: Config) -> Rows:
-    yield _row(labelling.write(database, NAME.check("name", name), WriteOptions.of(config or {})))
+    options = WriteOptions.of(config or {})
+    yield _row(labelling.write(database, NAME.check("name", name), options, atomic=True))
 
 
 def evaluate(database: Database, name: str, config: Config) -> Rows:

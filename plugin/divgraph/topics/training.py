@@ -20,7 +20,7 @@ from divgraph.store.values import as_vector
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.extended import fit_extended
 from divgraph.taxem.projection import Floats, Integers, Projection
-from divgraph.taxem.settings import MIN_ACCURACY, check_size
+from divgraph.taxem.settings import MIN_ACCURACY, check_margin_size, check_size
 from divgraph.taxem.taxonomy import Hierarchy
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 from divgraph.topics.features import describer, read_values, with_links
@@ -75,6 +75,8 @@ class Training:
     def prepare(cls, runner: Runner, options: ModelOptions, filed: Filed) -> Self:
         topics = filed.distinct_topics()
         check_size(topics, 0)
+        if options.variant == "margin":
+            check_margin_size(len(topics), sum(map(len, filed.topics)))
         halves = 1 if options.relationship is None else 2
         room = MAX_STORED_WEIGHTS // (len(topics) * halves)
         describe = describer(runner, options, filed.ids)
@@ -119,6 +121,7 @@ class Training:
 
 def fit(database: Database, name: str, options: FitOptions, progress: Progress = silent) -> Fit:
     def read(runner: Runner) -> tuple[ModelOptions, Training, int]:
+        models.check_replaceable(runner, name)
         documents.check_schema(runner, options)
         check_parents(runner, options)
         filed = Filed.read(runner, options, options)

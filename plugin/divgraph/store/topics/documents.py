@@ -1,32 +1,33 @@
 """Documents: which have topics, and which link to which."""
 
-from collections.abc import Iterator, Sequence
-
-import numpy as np
+from collections.abc import Sequence
 
 from divgraph.errors import InputError, unknown
-from divgraph.store.candidates import admitted, with_label
 from divgraph.store.names import any_of, quoted, require
+from divgraph.store.ownership import TYPES, own_node, own_relationship
+from divgraph.store.query_text import check_spelling, reading_plan
 from divgraph.store.runner import Runner
+from divgraph.store.topics.reading import every, in_batches, neighbours, scan
 from divgraph.taxem.projection import Integers
 from divgraph.topics.options import Filter, ModelOptions
 
-BATCH = 2000
 MAX_EXAMPLES = 2_000_000
 
-# Binds `node` to each of $ids. SKIP 0 keeps the planner from starting at a later pattern.
-EACH_NODE = "UNWIND $ids AS id MATCH (node) WHERE id(node) = id WITH node SKIP 0"
+
+def users_step(link: str, types: Sequence[str], node: str) -> str:
+    """Cypher for whether a relationship of these types, and the node it reaches, are the user's."""
+    shared = [type for type in types if type in TYPES]
+    ours = [own_node(node), *([own_relationship(link, *shared)] if shared else [])]
+    return f"NOT ({' OR '.join(ours)})"
 
 
-def in_batches(ids: Sequence[int], size: int = BATCH) -> Iterator[Sequence[int]]:
-    return (ids[start : start + size] for start in range(0, len(ids), size))
-
-
-def own_topic(options: ModelOptions) -> str:
-    """The pattern from `node` to each `topic` that it is filed under. Give $divgraph_taxonomy."""
-    within = "" if options.taxonomy is None else " {taxonomy: $divgraph_taxonomy}"
-    topic = f"(topic:{quoted(options.topic_label)}{within})"
-    return f"(node)-[:{quoted(options.topic_relationship)}]-{topic}"
+def filed_under(options: ModelOptions) -> str:
+    """The pattern from `node` to each `topic` that it is filed under. Give $taxonomy."""
+    within = "" if options.taxonomy is None else " {taxonomy: $taxonomy}"
+    type = options.topic_relationship
+    return f"""
+        (node)-[filing:{quoted(type)}]-(topic:{quoted(options.topic_label)}{within})
+        WHERE {users_step("filing", [type], "topic")}"""
 
 
 def check_schema(runner: Runner, options: ModelOptions) -> None:
@@ -35,38 +36,37 @@ def check_schema(runner: Runner, options: ModelOptions) -> None:
     links, label = options.relationship or (), quoted(options.label)
     require(runner, "relationship type", options.topic_relationship, *links)
     for type in links:
-        if not runner.one(f"RETURN EXISTS {{ (:{label})-[:{quoted(type)}]->(:{label}) }}")[0]:
+        joins = f"""
+            (node:{label})-[link:{quoted(type)}]->(other:{label})
+            WHERE NOT {own_node("node")} AND {users_step("link", [type], "other")}"""
+        if not runner.one(f"RETURN EXISTS {{ {joins} }}")[0]:
             raise InputError(f"{type!r} never joins two {options.label!r} nodes.")
 
 
 def filed(runner: Runner, options: ModelOptions, only: Filter) -> dict[int, list[int]]:
     """The topics of each document that has any."""
-    own, within = own_topic(options), {"divgraph_taxonomy": options.taxonomy}
-    predicate = f"EXISTS {{ {own} }} AND ({only.where or 'true'}\n)"
-    ids = with_label(
-        runner, options.label, None, predicate, {**(only.parameters or {}), **within}
-    ).ids
+    pattern, taxonomy = filed_under(options), options.taxonomy
+    with_topics = scan(runner, options.label, f"EXISTS {{ {pattern} }}", taxonomy=taxonomy)
+    if not (ids := matching(runner, with_topics.tolist(), only)):
+        check_names(runner, only)
     if len(ids) > MAX_EXAMPLES:
         raise InputError(
             f"{len(ids):,} documents have topics, and the limit is {MAX_EXAMPLES:,}. "
             "Learn from a sample, such as where: rand() < 0.1"
         )
-    statement = f"{EACH_NODE} MATCH {own} RETURN collect(id(node)), collect(id(topic))"
+    positions, topics = neighbours(runner, ids, f"MATCH {pattern}", "topic", taxonomy=taxonomy)
     found: dict[int, list[int]] = {}
-    for batch in in_batches(sorted(ids), 100_000):
-        nodes, topics = runner.one(statement, ids=batch, **within)
-        for node, topic in sorted(set(zip(nodes, topics, strict=True))):
-            found.setdefault(node, []).append(topic)
+    for position, topic in zip(positions.tolist(), topics.tolist(), strict=True):
+        found.setdefault(ids[position], []).append(topic)
     return found
 
 
 def no_examples(runner: Runner, options: ModelOptions, where: str | None) -> InputError:
     if options.taxonomy is not None:
-        known = runner.one(
-            f"MATCH (topic:{quoted(options.topic_label)}) "
-            "RETURN collect(DISTINCT toStringOrNull(topic.taxonomy))"
-        )[0]
-        if options.taxonomy not in known:
+        named = f"""
+            MATCH (topic:{quoted(options.topic_label)}) WHERE topic.taxonomy IS :: STRING NOT NULL
+            WITH DISTINCT topic.taxonomy AS taxonomy"""
+        if options.taxonomy not in (known := every(runner, named, "taxonomy")):
             return unknown("taxonomy", options.taxonomy, known)
     meeting = "" if where is None else f" and meets where: {where}"
     return InputError(
@@ -76,29 +76,37 @@ def no_examples(runner: Runner, options: ModelOptions, where: str | None) -> Inp
 
 
 def matching(runner: Runner, ids: Sequence[int], only: Filter) -> list[int]:
+    """Those of the nodes that meet `where`, in their order. It is applied to each just once."""
     if only.where is None:
         return list(ids)
-    return [
-        node
-        for batch in in_batches(ids, 100_000)
-        for node in admitted(runner, batch, None, only.where, only.parameters or {})
-    ]
+    # SKIP 0 keeps the planner from starting at an index of the predicate.
+    statement = f"""
+        UNWIND $divgraph_ids AS divgraph_id
+        MATCH (node) WHERE id(node) = divgraph_id
+        WITH node SKIP 0
+        WITH node WHERE ({only.where}
+        )
+        RETURN collect(id(node))
+        """
+    parameters = dict(only.parameters or {})
+    reading_plan(runner, "where", statement, parameters | {"divgraph_ids": []})
+    kept: set[int] = set()
+    for batch in in_batches(ids, 100_000):
+        [(found,)] = runner.stream(statement, parameters | {"divgraph_ids": batch})
+        kept.update(found)
+    return [id for id in ids if id in kept]
+
+
+def check_names(runner: Runner, only: Filter) -> None:
+    """A `where` that no document meets may have a name wrong."""
+    if only.where is not None:
+        check_spelling(runner, only.where)
 
 
 def links(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> tuple[Integers, Integers]:
     """Pairs of a position in `ids` and the id of another document that it is linked with."""
-    statement = f"""
-        UNWIND range(0, size($ids) - 1) AS position
-        MATCH (node) WHERE id(node) = $ids[position]
-        WITH position, node SKIP 0
-        MATCH (node)-[:{any_of(tuple(options.relationship or ()))}]-(other:{quoted(options.label)})
-        WHERE other <> node
-        WITH DISTINCT position, other
-        RETURN collect($start + position), collect(id(other))
-        """
-    pairs = [np.empty((2, 0), np.int64)]
-    for number, batch in enumerate(in_batches(ids)):
-        found = runner.one(statement, ids=batch, start=number * BATCH)
-        pairs.append(np.array(list(found), np.int64))
-    positions, linked = np.hstack(pairs)
-    return positions, linked
+    types = tuple(options.relationship or ())
+    clauses = f"""
+        MATCH (node)-[link:{any_of(types)}]-(other:{quoted(options.label)})
+        WHERE other <> node AND {users_step("link", types, "other")}"""
+    return neighbours(runner, ids, clauses, "other")

@@ -6,65 +6,59 @@ import numpy as np
 from numpy.typing import NDArray
 
 from divgraph.errors import InputError
-from divgraph.store.candidates import admitted, count_nodes
+from divgraph.store.candidates import admitted
 from divgraph.store.names import quoted
 from divgraph.store.nodes import describe
+from divgraph.store.ownership import LABELED_AS, own_node, own_relationship
 from divgraph.store.runner import Runner
 from divgraph.store.topics import models
-from divgraph.store.topics.documents import EACH_NODE, matching, own_topic
+from divgraph.store.topics.documents import filed_under
+from divgraph.store.topics.reading import EACH_NODE, every, neighbours, scan
 from divgraph.store.topics.taxonomy import read_taxonomy
 from divgraph.taxem.projection import Floats, Integers
-from divgraph.topics.options import WriteOptions
 
-IDS_PER_SCAN = 2_000_000
+DELETED_AT_ONCE = 50_000
+
+# A `label` of the model $model. Users may have the same type, and the same name in `model`.
+_LABEL = f"[label:{LABELED_AS} {{model: $model}} WHERE {own_relationship('label', LABELED_AS)}]"
 
 
 def pending(
-    runner: Runner, model: models.Stored, options: WriteOptions, among: Sequence[int] | None
+    runner: Runner, model: models.Stored, relabel: bool, among: Sequence[int] | None
 ) -> Integers:
-    """The documents that need a label: all, or those among the given."""
+    """The sorted ids of the documents that need a label: all, or those among the given."""
     label = model.options.label
-    if among and (strangers := set(among) - set(admitted(runner, among, label, None, {}))):
-        raise InputError(f"nodes: {describe(runner, min(strangers))} is no {label!r} node.")
-    current = "EXISTS { (node)-[:LABELED_AS {model: $model, fitId: $fitId}]->() }"
-    needy = "true" if options.relabel else f"NOT {current} AND {_eligible(model)}"
-    statement = f"""
-        {f"MATCH (node:{quoted(label)})" if among is None else EACH_NODE}
-        WHERE id(node) % $scans = $scan AND {needy}
-        RETURN collect(id(node))
-        """
-    # Several scans keep each list small enough for the server's heap.
-    scans = 1 + (count_nodes(runner, label) // IDS_PER_SCAN if among is None else 0)
-    found = []
-    for scan in range(scans):
-        [ids] = runner.one(statement, ids=among, scans=scans, scan=scan, **_parameters(model))
-        found.append(np.array(matching(runner, ids, options), np.int64))
-    return np.unique(np.concatenate(found))
+    current = f"EXISTS {{ (node)-{_LABEL}->() WHERE label.fitId = $fitId }}"
+    in_need = "true" if relabel else f"NOT {current} AND {_eligible(model)}"
+    if among is None:
+        return scan(runner, label, in_need, **_parameters(model))
+    if among and (others := set(among) - set(admitted(runner, among, label, None, {}))):
+        raise InputError(f"nodes: {describe(runner, min(others))} is no {label!r} node.")
+    ids = every(runner, f"{EACH_NODE} WHERE {in_need}", "id(node)", ids=among, **_parameters(model))
+    return np.unique(np.array(ids, np.int64))
 
 
-def claim(
-    runner: Runner, model: models.Stored, options: WriteOptions, ids: Sequence[int]
-) -> list[int]:
+def claim(runner: Runner, model: models.Stored, relabel: bool, ids: Sequence[int]) -> list[int]:
     """Lock these documents and delete their old labels. Returns those that still qualify.
 
     The ids are from an earlier transaction, so by now each may stand for any node, or for none.
     """
-    # Removing a label that the node lacks changes nothing, but takes the node's lock. The DELETE
-    # then sees the label of any writer that held the lock before.
-    claimed: list[int] = runner.one(
+    # Setting a property to itself changes nothing, whether the node has it or not, but takes the
+    # node's lock. The DELETE then sees the label of any writer that held the lock before.
+    [claimed] = runner.one(
         f"""
         {EACH_NODE}
-        WHERE node:{quoted(model.options.label)}
-          AND {"true" if options.relabel else _eligible(model)}
-        REMOVE node:TopicModel
+        WHERE node:{quoted(model.options.label)} AND NOT {own_node("node")}
+          AND {"true" if relabel else _eligible(model)}
+        SET node.fitId = node.fitId
         WITH node
-        CALL (node) {{ MATCH (node)-[old:LABELED_AS {{model: $model}}]->() DELETE old }}
+        CALL (node) {{ MATCH (node)-{_LABEL}->() DELETE label }}
         RETURN collect(id(node))
         """,
-        ids=matching(runner, ids, options),
+        ids=ids,
         **_parameters(model),
-    )[0]
-    return claimed
+    )
+    return sorted(claimed)
 
 
 def create(
@@ -76,13 +70,13 @@ def create(
     margins: Floats,
 ) -> None:
     runner.run(
-        """
+        f"""
         UNWIND range(0, size($documents) - 1) AS row
         MATCH (node) WHERE id(node) = $documents[row]
         MATCH (topic) WHERE id(topic) = $topics[row]
-        CREATE (node)-[:LABELED_AS {
+        CREATE (node)-[:{LABELED_AS} {{
             model: $model, fitId: $fitId, distance: $distances[row], margin: $margins[row]
-        }]->(topic)
+        }}]->(topic)
         """,
         documents=documents.tolist(),
         topics=topics.tolist(),
@@ -93,14 +87,11 @@ def create(
 
 
 def delete_some(runner: Runner, model: str) -> int:
+    """Fewer than DELETED_AT_ONCE means that they were the last."""
     deleted: int = runner.one(
-        """
-        MATCH ()-[label:LABELED_AS {model: $model}]->()
-        WITH label LIMIT 50000
-        DELETE label
-        RETURN count(*)
-        """,
+        f"MATCH ()-{_LABEL}->() WITH label LIMIT $most DELETE label RETURN count(*)",
         model=model,
+        most=DELETED_AT_ONCE,
     )[0]
     return deleted
 
@@ -113,29 +104,21 @@ def topics_of(
     A node's topics are its own or, if it has none, the one that the model gave it.
     """
     model = models.read(runner, model_name)
-    members, nodes = runner.one(
-        f"""
-        UNWIND range(0, size($ids) - 1) AS position
-        MATCH (node) WHERE id(node) = $ids[position]
-        WITH position, node, [{own_topic(model.options)} | id(topic)] AS own
-        UNWIND CASE WHEN size(own) > 0 THEN own
-            ELSE [(node)-[:LABELED_AS {{model: $model}}]->(answer) | id(answer)] END AS found
-        RETURN collect(position), collect(found)
-        """,
-        ids=ids,
-        **_parameters(model),
-    )
-    distinct, topics = np.unique(np.array(nodes, np.int64), return_inverse=True)
+    answers = f"(node)-{_LABEL}->(answer:{quoted(model.options.topic_label)})"
+    clauses = f"""
+        WITH position, node, [{filed_under(model.options)} | topic] AS filed
+        UNWIND CASE WHEN size(filed) > 0 THEN filed ELSE [{answers} | answer] END AS other"""
+    members, nodes = neighbours(runner, ids, clauses, "other", **_parameters(model))
+    distinct, topics = np.unique(nodes, return_inverse=True)
     topic_at, hierarchy = read_taxonomy(runner, model.options, distinct.tolist())
     cost = hierarchy.cost(topic_at[node] for node in distinct.tolist()).to_numpy()
-    return np.array(members, np.int32), topics.astype(np.int32), cost
+    return members.astype(np.int32), topics.astype(np.int32), cost
 
 
 def _eligible(model: models.Stored) -> str:
     """Whether `node` lacks a topic of its own, or has a label to keep up to date."""
-    labelled = "EXISTS { (node)-[:LABELED_AS {model: $model}]->() }"
-    return f"(NOT EXISTS {{ {own_topic(model.options)} }} OR {labelled})"
+    return f"(NOT EXISTS {{ {filed_under(model.options)} }} OR EXISTS {{ (node)-{_LABEL}->() }})"
 
 
 def _parameters(model: models.Stored) -> dict[str, str | None]:
-    return {"model": model.name, "fitId": model.fit_id, "divgraph_taxonomy": model.options.taxonomy}
+    return {"model": model.name, "fitId": model.fit_id, "taxonomy": model.options.taxonomy}

@@ -5,33 +5,33 @@
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from divgraph.errors import DivGraphError, InputError, unknown
+from divgraph.errors import DivGraphError, InputError
+from divgraph.store.named import NamedNodes
 from divgraph.store.names import quoted
-from divgraph.store.runner import Runner
-from divgraph.store.topics.documents import in_batches
+from divgraph.store.ownership import LABELED_AS, MODEL, PART, PROTOTYPE, own_node
+from divgraph.store.runner import LANGUAGE, Runner, T
+from divgraph.store.topics.reading import in_batches
 from divgraph.store.topics.taxonomy import Topic, key_of
 from divgraph.taxem.projection import Floats, Integers
 from divgraph.topics.options import ModelOptions
 from divgraph.topics.results import Fit
 
-FORMAT = 1
 PART_BYTES = 1 << 20
 
 Contents = tuple[bytes, Floats]  # The parts joined, and the prototypes.
 
-_MODEL = "(model:TopicModel {name: $name})"
-_DELETE_CONTENTS = """
-    CALL (model) {
-        MATCH (model)-[:HAS_PROTOTYPE|HAS_PART]->(old:TopicPrototype|TopicModelPart)
-        DETACH DELETE old
-    }
-    """
+_MODELS = NamedNodes("topic model", MODEL, format=1)
+_CONTENTS = f"""[
+    (stored)-[:HAS_PROTOTYPE|HAS_PART]->(each) WHERE {own_node("each", PROTOTYPE, PART)} | each
+]"""
+_WHOLE = f"[stored] + {_CONTENTS}"
+names = _MODELS.names
 
 
 @dataclass(frozen=True)
@@ -43,26 +43,22 @@ class Stored:
     parts: int
 
 
+def check_replaceable(runner: Runner, name: str) -> None:
+    """Raise now what `write` would raise after the learning."""
+    _MODELS.check_name(runner, name)
+    _MODELS.check_deletable(runner, name, _CONTENTS)
+
+
 def write(
     runner: Runner, fit: Fit, options: ModelOptions, topics: Sequence[Topic], contents: Contents
 ) -> None:
     """Replace the named model."""
     data, prototypes = contents
     starts = range(0, len(data), PART_BYTES)
-    # The first SET takes the model's lock, so the DELETE sees all that the last writer stored.
-    [stored_format] = runner.one(
-        f"""
-        MERGE {_MODEL}
-        SET model.createdAt = datetime()
-        WITH model, model.format AS format
-        SET model += $properties
-        WITH model, format
-        {_DELETE_CONTENTS}
-        RETURN format
-        """,
-        name=fit.name,
-        properties={
-            "format": FORMAT,
+    _MODELS.replace(
+        runner,
+        fit.name,
+        {
             "fitId": fit.fit_id,
             "options": json.dumps(options.remembered(), ensure_ascii=False),
             "documents": fit.documents,
@@ -71,12 +67,11 @@ def write(
             "parts": len(starts),
         },
     )
-    if stored_format is not None:
-        _check_format(fit.name, stored_format)
+    _MODELS.delete(runner, fit.name, _CONTENTS)
     for position, start in enumerate(starts):
         runner.run(
-            f"MATCH {_MODEL} CREATE (model)-[:HAS_PART]->"
-            "(:TopicModelPart {fitId: model.fitId, position: $position, data: $data})",
+            f"{_MODELS.match} CREATE (stored)-[:HAS_PART]->"
+            f"(:{PART} {{fitId: stored.fitId, position: $position, data: $data}})",
             name=fit.name,
             position=position,
             data=data[start : start + PART_BYTES],
@@ -89,15 +84,16 @@ def _write_prototypes(
 ) -> None:
     # The topics were read in an earlier transaction, so the key must vouch for each id.
     statement = f"""
-        MATCH {_MODEL}
+        {_MODELS.match}
         UNWIND $rows AS row
         MATCH (topic) WHERE id(topic) = row.node
-        WITH model, row, topic SKIP 0
+        WITH stored, row, topic SKIP 0
         WHERE topic:{quoted(options.topic_label)} AND {key_of(options)} = row.key
-        CREATE (prototype:TopicPrototype {{
-                   fitId: model.fitId, position: row.position, vector: row.vector
+          AND NOT {own_node("topic")}
+        CREATE (prototype:{PROTOTYPE} {{
+                   fitId: stored.fitId, position: row.position, vector: row.vector
                }}),
-               (model)-[:HAS_PROTOTYPE]->(prototype)-[:PROTOTYPE_OF]->(topic)
+               (stored)-[:HAS_PROTOTYPE]->(prototype)-[:PROTOTYPE_OF]->(topic)
         RETURN collect(row.position)
         """
     for batch in in_batches(range(len(topics)), 200):
@@ -114,64 +110,89 @@ def _write_prototypes(
             raise InputError(f"The topic {topics[min(gone)]} was deleted during the fit.")
 
 
-def read(runner: Runner, name: str) -> Stored:
-    rows = runner.run(f"MATCH {_MODEL} RETURN properties(model)", name=name)
-    if not rows:
-        raise unknown("topic model", name, names(runner))
-    model = rows[0][0]
-    _check_format(name, model.get("format"))
+def read(runner: Runner, name: str, in_use: bool = False) -> Stored:
+    """With `in_use`, the caller has read the model before, so that a missing one was dropped."""
+    if (model := _MODELS.find(runner, name)) is None:
+        raise _dropped(name) if in_use else _MODELS.unknown(runner, name)
     options = ModelOptions.of(json.loads(model["options"]))
     return Stored(name, model["fitId"], options, model["topics"], model["parts"])
 
 
 def contents(runner: Runner, model: Stored) -> Contents | None:
     """None if some of it is missing."""
-    parts, prototypes = (
-        runner.run(
-            f"MATCH {_MODEL}-[:{type}]->(each {{fitId: $fitId}}) "
+
+    def values(type: str, property: str, convert: Callable[[Any], T]) -> dict[int, T]:
+        rows = runner.stream(
+            f"{LANGUAGE} {_MODELS.match} MATCH (stored)-[:{type}]->(each {{fitId: $fitId}}) "
             f"RETURN each.position, each.{property}",
-            name=model.name,
-            fitId=model.fit_id,
+            {"name": model.name, "fitId": model.fit_id},
         )
-        for type, property in (("HAS_PART", "data"), ("HAS_PROTOTYPE", "vector"))
+        return {position: convert(value) for position, value in rows if value is not None}
+
+    parts, prototypes = (
+        values("HAS_PART", "data", bytes),
+        values("HAS_PROTOTYPE", "vector", np.array),
     )
-    if (len(parts), len(prototypes)) != (model.parts, model.topics):
+    try:
+        data = b"".join(parts[position] for position in range(model.parts))
+        return data, np.array([prototypes[position] for position in range(model.topics)])
+    except KeyError:
         return None
-    return b"".join(_in_order(parts)), np.array(_in_order(prototypes))
 
 
 def topics(runner: Runner, model: Stored) -> Integers:
-    """The id of each prototype's topic, for the prototypes that have one."""
-    positions, nodes = runner.one(
+    """The id of each prototype's topic, for the prototypes that have exactly one."""
+    [pairs] = runner.one(
         f"""
-        MATCH {_MODEL}-[:HAS_PROTOTYPE]->(prototype {{fitId: $fitId}})-[:PROTOTYPE_OF]->(topic)
-        RETURN collect(prototype.position), collect(id(topic))
+        {_MODELS.match}
+        MATCH (stored)-[:HAS_PROTOTYPE]->(prototype {{fitId: $fitId}})-[:PROTOTYPE_OF]->(topic)
+        WHERE topic:{quoted(model.options.topic_label)}
+        RETURN collect([prototype.position, id(topic)])
         """,
         name=model.name,
         fitId=model.fit_id,
     )
-    return np.array(nodes, np.int64)[np.argsort(positions)]
+    positions, nodes = (
+        np.array([pair for pair in pairs if None not in pair], np.int64).reshape(-1, 2).T
+    )
+    _, first, counts = np.unique(positions, return_index=True, return_counts=True)
+    return nodes[first[counts == 1]]
 
 
-def names(runner: Runner) -> list[str]:
-    rows = runner.run("MATCH (model:TopicModel) RETURN model.name AS name ORDER BY name")
-    return [name for (name,) in rows]
+def check_unchanged(model: Stored, current: Stored) -> None:
+    if current.fit_id != model.fit_id:
+        raise DivGraphError(f"{model.name!r} was fitted anew meanwhile. Label again.")
+
+
+def keep(runner: Runner, model: Stored) -> None:
+    """Make a drop wait until this transaction ends, or raise if the model has gone or changed."""
+    # A new relationship takes a lock against the deletion of its nodes, and the lock outlasts it.
+    # Unlike the lock of a SET it is shared, so batches do not wait for each other.
+    [kept] = runner.one(
+        f"""
+        {_MODELS.match} AND stored.fitId = $fitId
+        CREATE (stored)-[lock:{LABELED_AS}]->(stored)
+        DELETE lock
+        RETURN count(*)
+        """,
+        name=model.name,
+        fitId=model.fit_id,
+    )
+    if not kept:
+        check_unchanged(model, read(runner, model.name, in_use=True))
+        raise _dropped(model.name)
+
+
+def check_deletable(runner: Runner, name: str) -> None:
+    _MODELS.check_deletable(runner, name, _WHOLE)
 
 
 def drop(runner: Runner, name: str) -> bool:
-    dropped: bool = runner.one(
-        f"MATCH {_MODEL} {_DELETE_CONTENTS} DETACH DELETE model RETURN count(*) > 0", name=name
-    )[0]
-    return dropped
+    """Delete the model but not its labels, once the transactions that `keep` it have ended."""
+    if found := _MODELS.lock(runner, name):
+        _MODELS.delete(runner, name, _WHOLE)
+    return found
 
 
-def _in_order(rows: Sequence[Sequence[Any]]) -> list[Any]:
-    return [value for _, value in sorted(rows, key=lambda row: row[0])]
-
-
-def _check_format(name: str, stored_format: Any) -> None:
-    if stored_format != FORMAT:
-        raise DivGraphError(
-            f"The topic model {name!r} is stored in format {stored_format}, and this divgraph "
-            f"knows only format {FORMAT}. Upgrade divgraph, or drop the model."
-        )
+def _dropped(name: str) -> DivGraphError:
+    return DivGraphError(f"The topic model {name!r} was dropped meanwhile.")

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from divgraph.errors import InputError, unknown
+from divgraph.errors import DivGraphError, InputError, unknown
 from divgraph.store.names import quoted
+from divgraph.store.ownership import own_node, own_relationship
 from divgraph.store.runner import Runner
+from divgraph.store.topics.documents import users_step
+from divgraph.store.topics.reading import every
 from divgraph.topics.options import ModelOptions
 
 if TYPE_CHECKING:
     from divgraph.taxem.taxonomy import Hierarchy
+
+TOPICS_PER_ROW = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +51,7 @@ def check_parents(runner: Runner, options: ModelOptions) -> None:
     rows = runner.run(
         f"""
         MATCH (source:{label})-[link]->(target:{label})
+        WHERE NOT ({own_node("source")} OR {own_relationship("link")} OR {own_node("target")})
         RETURN type(link), count(DISTINCT source), count(DISTINCT target), count(*)
         """
     )
@@ -73,26 +79,25 @@ def read_taxonomy(
     """These topics and their ancestors by node id, and their hierarchy."""
     from divgraph.taxem.taxonomy import Hierarchy  # It imports pandas, which labelling is spared.
 
-    type = quoted(options.parent_relationship.strip("<>"))
-    up = "<-[:{}{}]-" if options.parent_relationship.startswith("<") else "-[:{}{}]->"
-    label = quoted(options.topic_label)
-    found = runner.one(
-        f"""
+    type, label = options.parent_relationship.strip("<>"), quoted(options.topic_label)
+    tail, head = ("<-", "-") if options.parent_relationship.startswith("<") else ("-", "->")
+    ancestors = f"""
         MATCH (start) WHERE id(start) IN $nodes
-        MATCH (start){up.format(type, "*0..")}(topic:{label})
-        WITH DISTINCT topic
-        RETURN collect([
-            {_fields(options)}, [(topic){up.format(type, "")}(parent:{label}) | id(parent)]
-        ])
-        """,
-        nodes=nodes,
-    )[0]
-    topic_at = {fields[0]: Topic(*fields) for fields, _ in found}
-    links = (
-        (topic_at[fields[0]], [topic_at[node] for node in sorted(parents)])
-        for fields, parents in found
+        MATCH (start){tail}[:{quoted(type)}*0..]{head}(topic:{label})
+        WITH DISTINCT topic WHERE NOT {own_node("topic")}"""
+    parents = f"""[
+        (topic){tail}[link:{quoted(type)}]{head}(parent:{label})
+        WHERE {users_step("link", [type], "parent")} | id(parent)
+    ]"""
+    rows = every(runner, ancestors, f"[{_fields(options)}, {parents}]", TOPICS_PER_ROW, nodes=nodes)
+    topic_at = {fields[0]: Topic(*fields) for fields, _ in rows}
+    parents_of = {fields[0]: sorted(set(parents)) for fields, parents in rows}
+    if not topic_at.keys() >= set(nodes).union(*parents_of.values()):
+        raise DivGraphError("The taxonomy changed while it was read. Try again.")
+    return topic_at, Hierarchy(
+        (topic_at[node], [topic_at[parent] for parent in parents_of[node]])
+        for node in sorted(topic_at)
     )
-    return topic_at, Hierarchy(links)
 
 
 def taxonomy_of(topics: Sequence[Topic]) -> str | None:
