@@ -2,6 +2,7 @@
 // As it stands, this takes the newest model and its topic with the most documents. To choose,
 // write (model:TopicModel {name: 'mesh'}) and (topic {name: 'Neoplasms'}).
 MATCH (model:TopicModel)
+WHERE model.fitId =~ '[0-9a-f]{32}' AND model.options STARTS WITH '{"label": '  // Stored by divgraph.
 WITH model ORDER BY model.createdAt DESC LIMIT 1
 MATCH (model)-[:HAS_PROTOTYPE]->(own)-[:PROTOTYPE_OF]->(topic)
 WITH model, own, topic

@@ -3,6 +3,8 @@
 import re
 import shlex
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -10,11 +12,14 @@ from typing import Any
 
 from neo4j import Driver
 
-from divgraph.errors import InputError, unknown
+from divgraph.errors import DivGraphError, InputError, unknown
 from divgraph.progress import Progress, silent
 from divgraph.store.bolt import BoltDatabase
+from divgraph.store.ownership import own_node
 from divgraph.store.runner import Runner
+from divgraph.store.topics.reading import every
 from divgraph_loaders import formats, ledger, schema
+from divgraph_loaders.keys import as_text
 from divgraph_loaders.options import DocumentOptions
 from divgraph_loaders.reading import staged
 from divgraph_loaders.records import CITES
@@ -58,13 +63,15 @@ def load(
             raise InputError(f"The input holds nothing to load.{reasons}")
         taxonomy = getattr(chosen, "taxonomy", None)
         writer = Writer(target, stage, chosen.id_prefix, taxonomy, progress)
-        new = writer.write(format, chosen.merge)
-        indexes = {}
-        for label in filter(stage.has_properties, schema.TEXT_INDEXES):
-            progress("Indexing text", 0, 1)
-            indexes[label] = schema.index_text(target, label)
-            progress("Indexing text", 1, 1)
-        target.write(partial(writer.entry.finish, sum(stage.node_counts.values())))
+        writer.begin(format, chosen.merge)
+        with _partly_stored():
+            new = writer.write()
+            indexes = {}
+            for label in filter(stage.has_properties, schema.TEXT_INDEXES):
+                progress("Indexing text", 0, 1)
+                indexes[label] = schema.index_text(target, label)
+                progress("Indexing text", 1, 1)
+            target.write(partial(writer.entry.finish, sum(stage.node_counts.values())))
         relationships = {relation.type: count for relation, count in stage.link_counts.items()}
         example = _example(stage, indexes.get("Paper"))
         return Summary(stage.node_counts, relationships, dict(stage.skipped), new, example)
@@ -75,17 +82,34 @@ def is_loaded(driver: Driver, format: str, *, database: str | None = None) -> bo
     return BoltDatabase(driver, database).read(partial(ledger.has_finished, format))
 
 
+@contextmanager
+def _partly_stored() -> Iterator[None]:
+    """From the first write on, no error may promise that nothing was written."""
+    try:
+        yield
+    except ledger.TakenOverError:
+        raise
+    except DivGraphError as error:
+        raise DivGraphError(
+            f"{str(error).rstrip('.')}. The batches that had finished are stored, and the same "
+            "load again adds the rest."
+        ) from error
+
+
 def _with_stored_topics(options: DocumentOptions, runner: Runner) -> DocumentOptions:
-    statement = """
-        MATCH (topic:Topic) WHERE topic.taxonomy IS NOT NULL
-        RETURN topic.taxonomy, collect([topic.id, topic.name])"""
-    stored = {taxonomy: dict(topics) for taxonomy, topics in runner.run(statement)}
+    topics = f"MATCH (topic:Topic) WHERE NOT {own_node('topic')}"
+    named = f"{topics} AND topic.taxonomy IS :: STRING NOT NULL RETURN DISTINCT topic.taxonomy"
+    stored = sorted(taxonomy for (taxonomy,) in runner.run(named))
     if options.taxonomy and options.taxonomy not in stored:
         raise unknown("taxonomy", options.taxonomy, stored)
     if not options.taxonomy and len(stored) > 1:
-        raise InputError(f"Choose one of the taxonomies {sorted(stored)} with --taxonomy.")
+        raise InputError(f"Choose one of the taxonomies {stored} with --taxonomy.")
     taxonomy = options.taxonomy or next(iter(stored), None)
-    return replace(options, taxonomy=taxonomy, topics=stored.get(taxonomy, {}))
+    within = f"{topics} AND topic.taxonomy = $taxonomy AND topic.id IS :: STRING | INTEGER | FLOAT"
+    pair = "[topic.id, coalesce(topic.name, topic.id)]"
+    pairs = every(runner, f"{within} AND topic.id IS NOT NULL", pair, taxonomy=taxonomy)
+    names = dict(sorted((as_text(id), as_text(name)) for id, name in pairs))
+    return replace(options, taxonomy=taxonomy, topics=names)
 
 
 def _example(stage: Stage, paper_index: str | None) -> str | None:

@@ -8,6 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from divgraph.client import DivGraph
+from divgraph.store.ownership import own_relationship
+from divgraph.store.runner import LANGUAGE
 from divgraph.tables import shown
 
 GENRE = "Fantasy"
@@ -16,14 +18,15 @@ TOP, DIVERSE = "plain top 10", "diverse 10"
 _CANDIDATES = """
     MATCH (node:Actor)-[:ACTED_IN]->(film:Movie) WHERE $genre IN film.genres
     RETURN node, count(film) AS score ORDER BY node.name"""
-_FILMS = """
-    MATCH (:DiverseRanking {name: $name})-[pick:RANKED]->(actor)-[:ACTED_IN]->(film:Movie)
-    WHERE $genre IN film.genres
-    RETURN pick.rank AS rank, actor.name, collect(film {.id, .countries}) ORDER BY rank"""
+_FILMS = f"""{LANGUAGE}
+    MATCH (:DiverseRanking {{name: $name}})-[pick:RANKED]->(actor)-[:ACTED_IN]->(film:Movie)
+    WHERE $genre IN film.genres AND {own_relationship("pick", "RANKED")}
+    RETURN pick.rank AS rank, actor.name, collect(film {{.id, .countries}}) ORDER BY rank"""
 
 # For Browser: both lists, and the films that three or more actors of one list have in common.
 PICTURE = f"""\
-MATCH (list:DiverseRanking)-->(actor) WHERE list.name IN ['{TOP}', '{DIVERSE}']
+{LANGUAGE}
+MATCH (list:DiverseRanking)-[:RANKED]->(actor) WHERE list.name IN ['{TOP}', '{DIVERSE}']
 MATCH (actor)-[:ACTED_IN]->(film)
 WITH list, film, collect(actor) AS cast
 UNWIND cast AS actor

@@ -93,4 +93,5 @@ def _digests(features: Matrix) -> NDArray[np.bytes_]:
     rows.sum_duplicates()
     rows.eliminate_zeros()
     entries = np.column_stack([rows.indices, rows.data])
-    return np.array([sha256(entries[start:end]).digest() for start, end in pairwise(rows.indptr)])
+    spans = pairwise(rows.indptr.tolist())
+    return np.array([sha256(entries[start:end].tobytes()).digest() for start, end in spans])

@@ -5,6 +5,7 @@
 """
 
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -152,11 +153,9 @@ def topics(runner: Runner, model: Stored) -> Integers:
         name=model.name,
         fitId=model.fit_id,
     )
-    positions, nodes = (
-        np.array([pair for pair in pairs if None not in pair], np.int64).reshape(-1, 2).T
-    )
-    _, first, counts = np.unique(positions, return_index=True, return_counts=True)
-    return nodes[first[counts == 1]]
+    counts = Counter(position for position, _ in pairs)
+    node_at = {position: node for position, node in pairs if counts[position] == 1}
+    return np.array([node_at[at] for at in range(model.topics) if at in node_at], np.int64)
 
 
 def check_unchanged(model: Stored, current: Stored) -> None:
