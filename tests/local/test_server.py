@@ -16,32 +16,13 @@ from divgraph.bridge.processes import await_end
 from divgraph.local import server as server_module
 from divgraph.local.server import LocalServer
 from divgraph.local.settings import Ports, free_ports
-
-
-@pytest.fixture
-def default_server(tmp_path, monkeypatch):
-    """The server that `divgraph db` manages."""
-    monkeypatch.setenv("DIVGRAPH_HOME", str(tmp_path / "zuhause für Graphen"))
-    yield LocalServer()
-    LocalServer().stop()
+from tests.local.support import answer, db
 
 
 @pytest.fixture
 def taken_port():
     with socket.create_server(("127.0.0.1", 0)) as other:
         yield other.getsockname()[1]
-
-
-def db(*arguments):
-    command = [sys.executable, "-m", "divgraph", "db", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert "Traceback" not in done.stderr
-    return done
-
-
-def answer(connection, statement):
-    with connection.driver() as driver:
-        return driver.execute_query(statement).records[0][0]
 
 
 def test_without_a_server_the_commands_say_so_and_create_nothing(default_server):

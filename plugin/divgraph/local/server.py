@@ -1,14 +1,12 @@
 """Start, find and stop the local server."""
 
-import json
 import os
-import secrets
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO
 
 import psutil
 from filelock import FileLock
@@ -18,7 +16,10 @@ from divgraph.bridge.jar import write_jar
 from divgraph.bridge.processes import await_end
 from divgraph.connection import Connection
 from divgraph.errors import DivGraphError, unknown
+from divgraph.local.disk import check_space, free_megabytes, is_full, repair_logs
+from divgraph.local.health import database_failure
 from divgraph.local.jars import PINS, fetch
+from divgraph.local.password import Password
 from divgraph.local.releases import LATEST, RELEASES
 from divgraph.local.settings import (
     ANY_PORTS,
@@ -29,6 +30,7 @@ from divgraph.local.settings import (
     free_ports,
     private_settings,
 )
+from divgraph.local.state import STARTED, find_state, forget_state, home_argument, save_state
 from divgraph.progress import Progress, silent
 
 _JAVA_FLAGS = (
@@ -41,13 +43,6 @@ _JAVA_FLAGS = (
     "-XX:+UseG1GC",
 )
 _PATIENCE_SECONDS = 300
-
-
-class _State(NamedTuple):
-    pid: int
-    bolt: int
-    http: int
-    ready: bool = False
 
 
 class _PortTakenError(DivGraphError):
@@ -81,61 +76,100 @@ class LocalServer:
         self._settings = RELEASES[release].settings | dict(settings or {})
         self._plugins = plugins
         self._wanted_ports = ANY_PORTS if home else STANDARD_PORTS
-        self._state_file = self.home / "state.json"
-        self._password_file = self.home / "password"
-        self._home_argument = f"--home-dir={self.home}"
+        self._password = Password(self.home)
 
     def status(self) -> Connection | None:
-        """How to reach the server, if it is running."""
-        state = self._state()
-        return self._connection(state) if state and state.ready and self.process() else None
+        """How to reach the server, if it is running. Its database may have failed: see `check`."""
+        state = find_state(self.home)
+        if state is None or state.ports is None:
+            return None
+        connection = self._connection(state.ports)
+        return connection if connection.password else self._password.log_in(connection)
+
+    def check(self) -> Connection:
+        """How to reach the server. Raises unless it runs, lets us in, and its database works."""
+        connection = self._logged_in()
+        if connection is None:
+            raise DivGraphError("The local server is not running. Start it with: divgraph db start")
+        if failure := database_failure(connection):
+            raise self._database_error(failure)
+        return connection
 
     def start(self, progress: Progress = silent) -> Connection:
-        """Start the server unless it is running. It outlives this process."""
+        """Start the server, or restart it if its database has failed. It outlives this process."""
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.home / "lock"):
-            if connection := self.status():
+            connection = self._logged_in()
+            if connection and not database_failure(connection):
                 return connection
-            self._stop()  # A start that was killed can leave its server behind.
-            java = self._prepare(progress)
-            progress("Starting Neo4j", 0, 1)
-            self._set_password(java)
-            try:
-                connection = self._launch(java, free_ports(self._wanted_ports))
-            except _PortTakenError:
-                connection = self._launch(java, free_ports(ANY_PORTS))
-            progress("Starting Neo4j", 1, 1)
-            return connection
+            return self._restart(progress)
+
+    def reset_password(self, progress: Progress = silent) -> Connection:
+        """Give the user neo4j a new random password, and start the server anew. The data stays."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self.home / "lock"):
+            return self._restart(progress, new_password=True)
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
         if not self.home.exists():
-            return False
+            return self._stop()  # A server goes on running when its folder is deleted.
         with FileLock(self.home / "lock"):
             return self._stop()
 
     def process(self) -> psutil.Process | None:
-        """The server's process. The system may have given its id to another one since."""
-        if state := self._state():
-            with suppress(psutil.Error):
-                process = psutil.Process(state.pid)
-                if self._home_argument in process.cmdline():
-                    return process
-        return None
+        """The server's process, also while it starts."""
+        state = find_state(self.home)
+        return state.process if state else None
+
+    def _logged_in(self) -> Connection | None:
+        connection = self.status()
+        return self._password.log_in(connection) if connection else None
 
     def _stop(self) -> bool:
         if process := self.process():
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
-                if not await_end(process, every=0.05, timeout=_PATIENCE_SECONDS):
-                    process.kill()
-        self._state_file.unlink(missing_ok=True)
+                if not self._await_stop(process):
+                    process.kill()  # The next start recovers its commits from its log.
+                    await_end(process, every=0.05, timeout=_PATIENCE_SECONDS)
+        forget_state(self.home)
         return process is not None
 
-    def _prepare(self, progress: Progress) -> list[str]:
+    def _await_stop(self, process: psutil.Process) -> bool:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not await_end(process, every=0.05, timeout=3):
+            # On a full disk, Neo4j tries for ever to write its pages.
+            if time.monotonic() > deadline or (self.home.exists() and is_full(self.home)):
+                return False
+        return True
+
+    def _restart(self, progress: Progress, *, new_password: bool = False) -> Connection:
+        check_space(self.home)
+        self._stop()  # Also the server that a killed start left behind.
+        repair_logs(self.home)
+        library = fetch(PINS / f"neo4j-{self._release}.sha256", progress)
+        java = self._prepare(library, progress)
+        progress("Starting Neo4j", 0, 1)
+        self._configure(ANY_PORTS)
+        # Without one of ours, a new system database would accept Neo4j's well-known password.
+        if not (self.home / "data" / "databases" / "system").exists():
+            with self._logged() as log:
+                self._password.set_initial(java, stdout=log, stderr=log)
+        elif new_password:
+            with self._logged() as log:
+                self._password.reset(java, library, stdout=log, stderr=log)
+        self._password.candidates()  # Say at once if it is lost.
+        try:
+            connection = self._launch(java, free_ports(self._wanted_ports))
+        except _PortTakenError:
+            connection = self._launch(java, free_ports(ANY_PORTS))
+        progress("Starting Neo4j", 1, 1)
+        return connection
+
+    def _prepare(self, library: Path, progress: Progress) -> list[str]:
         """Fetch and install what the server needs, and return the command that runs Java on it."""
         java = RELEASES[self._release].java()
-        library = fetch(PINS / f"neo4j-{self._release}.sha256", progress)
         browser = fetch(PINS / "browser.sha256", progress)
         for name in ("conf", "import", "plugins"):
             (self.home / name).mkdir(exist_ok=True)
@@ -148,98 +182,73 @@ class LocalServer:
         heap = [f"-Xmx{self._heap}"] if self._heap else []
         return [str(java), *_JAVA_FLAGS, *heap, "-cp", class_path]
 
-    def _set_password(self, java: list[str]) -> None:
-        if self._password_file.exists():
-            return
-        password = secrets.token_hex(12)
-        # Every user can read a command line, so the password travels in a file of arguments.
-        arguments = self.home / "arguments"
-        _write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
-        (self.home / "conf" / "neo4j.conf").write_text("", encoding="utf-8")
-        with self.log.open("wb") as log:
-            done = subprocess.run(
-                [*java, f"@{arguments}"],
-                env=os.environ
-                | {"NEO4J_HOME": str(self.home), "NEO4J_CONF": str(self.home / "conf")},
-                stdout=log,
-                stderr=log,
-            )
-        arguments.unlink()
-        if done.returncode != 0:
-            raise self._failure()
-        _write_private(self._password_file, password)
+    def _configure(self, ports: Ports) -> None:
+        settings = private_settings(ports) | self._settings
+        (self.home / "conf" / "neo4j.conf").write_text(as_conf(settings), encoding="utf-8")
+
+    @contextmanager
+    def _logged(self) -> Iterator[IO[bytes]]:
+        """The log, emptied for a program's output. If the program fails, the error quotes it."""
+        try:
+            with self.log.open("wb") as log:
+                yield log
+        except subprocess.CalledProcessError:
+            raise self._start_error() from None
 
     def _launch(self, java: list[str], ports: Ports) -> Connection:
-        conf = self.home / "conf"
-        settings = private_settings(ports) | self._settings
-        (conf / "neo4j.conf").write_text(as_conf(settings), encoding="utf-8")
+        self._configure(ports)
         main = RELEASES[self._release].main_class
-        with self.log.open("wb") as log:
+        folders = home_argument(self.home), f"--config-dir={self.home / 'conf'}"
+        with self._logged() as log:
             process = psutil.Popen(
-                [*java, main, self._home_argument, f"--config-dir={conf}", "--console-mode"],
+                [*java, main, *folders, "--console-mode"],
                 cwd=self.home,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        state = _State(process.pid, *ports)
         try:
-            self._save(state)
+            save_state(self.home, process.pid, ports, ready=False)
             self._await_start(process)
-            self._apply_schema(self._connection(state))
-            self._save(state._replace(ready=True))
+            connection = self._password.log_in(self._connection(ports))
+            if failure := database_failure(connection):
+                raise self._database_error(failure)
+            with connection.open() as database:
+                database.apply_schema()
+            save_state(self.home, process.pid, ports, ready=True)
         except BaseException:
             self._stop()
             raise
-        return self._connection(state)
-
-    def _apply_schema(self, connection: Connection) -> None:
-        from divgraph.store.bolt import BoltDatabase
-
-        try:
-            driver = connection.driver()
-        except DivGraphError as error:
-            raise DivGraphError(
-                f"{error} If you changed the password, put the new one in {self._password_file}"
-            ) from error
-        with driver:
-            BoltDatabase(driver).apply_schema()
+        return connection
 
     def _await_start(self, process: psutil.Popen) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while b" Started." not in self.log.read_bytes():
+        while STARTED.encode() not in self.log.read_bytes():
             if process.poll() is not None or time.monotonic() > deadline:
-                raise self._failure()
+                raise self._start_error()
+            check_space(self.home, megabytes=1)  # On a full disk the log would never say so.
             time.sleep(0.05)
 
-    def _failure(self) -> DivGraphError:
+    def _start_error(self) -> DivGraphError:
+        check_space(self.home, megabytes=1)
         lines = self.log.read_text(encoding="utf-8", errors="replace").splitlines()
         causes = [line for line in lines if line.strip() and not line[0].isspace()]
         taken = any("already in use" in line for line in causes)
         kind = _PortTakenError if taken else DivGraphError
         return kind("\n".join([f"Neo4j did not start. From {self.log}:", *causes[-4:]]))
 
-    def _connection(self, state: _State) -> Connection:
-        return Connection(
-            f"bolt://{HOST}:{state.bolt}",
-            password=self._password_file.read_text(encoding="utf-8").strip(),
-            browser=f"http://{HOST}:{state.http}/browser/",
+    def _database_error(self, failure: str) -> DivGraphError:
+        return DivGraphError(
+            f"The local database has failed: {failure}\n"
+            f"The disk that holds {self.home} has {free_megabytes(self.home):,} MB free, and "
+            "logs/debug.log there has the details.\n"
+            "Remove the cause, then recover the committed data with: divgraph db start"
         )
 
-    def _state(self) -> _State | None:
-        try:
-            return _State(**json.loads(self._state_file.read_bytes()))
-        except (FileNotFoundError, ValueError):
-            return None
-
-    def _save(self, state: _State) -> None:
-        _write_private(self._state_file, json.dumps(state._asdict()))
-
-
-def _write_private(file: Path, text: str) -> None:
-    """Replace a file in one step with one that only its owner can read."""
-    draft = file.with_suffix(".draft")
-    draft.touch(mode=0o600)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(file)
+    def _connection(self, ports: Ports) -> Connection:
+        return Connection(
+            f"bolt://{HOST}:{ports.bolt}",
+            password=self._password.undisputed(),
+            browser=f"http://{HOST}:{ports.http}/browser/",
+        )

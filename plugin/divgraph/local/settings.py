@@ -1,6 +1,7 @@
 """The local server's ports and its neo4j.conf."""
 
 import os
+import re
 import socket
 from collections.abc import Mapping
 from contextlib import suppress
@@ -67,3 +68,11 @@ def private_settings(ports: Ports) -> dict[str, str]:
 def as_conf(settings: Mapping[str, str]) -> str:
     lines = [f"{key}={value}\n" for key, value in settings.items()]
     return "# Written anew at each start.\n" + "".join(lines)
+
+
+def ports_in(conf: str) -> Ports | None:
+    """The ports in the text of a neo4j.conf that `private_settings` filled."""
+    found = dict(re.findall(r"^server\.(\w+)\.listen_address=.*:(\d+)$", conf, re.MULTILINE))
+    if found.keys() >= set(Ports._fields):
+        return Ports(int(found["bolt"]), int(found["http"]))
+    return None

@@ -49,6 +49,16 @@ def clear_errors(server: str = "Neo4j") -> Iterator[None]:
             raise InputError(f"Neo4j refused the query: {error.message}") from error
         if code == "Neo.ClientError.Security.Unauthorized":
             raise DivGraphError(f"{server} refused the user name or the password.") from error
+        if code in (
+            "Neo.DatabaseError.Transaction.TransactionLogError",
+            "Neo.DatabaseError.Transaction.TransactionStartFailed",
+        ):
+            # The server keeps the cause to its own log.
+            raise DivGraphError(
+                f"The database of {server} has failed, as it does when its disk is full. Free some "
+                "space and restart it; `divgraph db start` restarts the local server. "
+                f"It reports: {error.message}"
+            ) from error
         raise DivGraphError(f"{server} reports: {error.message}") from error
     except IncompleteCommit as error:
         raise DivGraphError(
