@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from divgraph.bridge.jar import JAR_NAME, write_jar
+from divgraph.bridge.layout import find_layout
 from divgraph.errors import DivGraphError, InputError
 from divgraph.progress import Progress, silent
 
@@ -18,10 +19,11 @@ _OLDEST_RELEASE = (5, 26)
 
 def install(home: Path, user: str | None = None, progress: Progress = silent) -> list[Path]:
     """Write the jar and a folder for compiled code, if the server's user can run this Python."""
+    layout = find_layout(home)
     home = home.resolve()
-    plugins = _plugins_folder(home)
-    _check_release(home)
-    identity = _identity(user, _folder(home, "data"), home)
+    _check_release(layout.lib)
+    _check_plugins(home, layout.plugins)
+    identity = _identity(user, layout.data, home)
     cache = home / _CACHE_NAME
     is_new = not cache.exists()
     cache.mkdir(exist_ok=True)
@@ -29,7 +31,7 @@ def install(home: Path, user: str | None = None, progress: Progress = silent) ->
         progress("Compiling as the server's user", 0, 1)
         _try_worker(identity, cache)
         progress("Compiling as the server's user", 1, 1)
-        return [write_jar(plugins, cache, progress), cache]
+        return [write_jar(layout.plugins, cache, progress), cache]
     except BaseException:
         if is_new:
             shutil.rmtree(cache)
@@ -38,8 +40,9 @@ def install(home: Path, user: str | None = None, progress: Progress = silent) ->
 
 def uninstall(home: Path) -> list[Path]:
     """Remove what `install` wrote, and list it."""
-    home = home.resolve()
-    jar, cache = _plugins_folder(home) / JAR_NAME, home / _CACHE_NAME
+    plugins = find_layout(home).plugins
+    _check_plugins(home, plugins)
+    jar, cache = plugins / JAR_NAME, home.resolve() / _CACHE_NAME
     present = [path for path in (jar, cache) if path.exists()]
     jar.unlink(missing_ok=True)
     if cache in present:
@@ -47,26 +50,16 @@ def uninstall(home: Path) -> list[Path]:
     return present
 
 
-def _folder(home: Path, name: str) -> Path:
-    """One of the server's folders, which neo4j.conf may have moved."""
-    conf = Path(os.environ.get("NEO4J_CONF") or home / "conf", "neo4j.conf")
-    text = conf.read_text(encoding="utf-8", errors="replace") if conf.exists() else ""
-    moved = re.findall(rf"^\s*server\.directories\.{name}\s*=(.+)", text, re.MULTILINE)
-    return home / (moved[-1].strip() if moved else name)
-
-
-def _plugins_folder(home: Path) -> Path:
-    plugins = _folder(home, "plugins")
+def _check_plugins(home: Path, plugins: Path) -> None:
     if not plugins.is_dir():
         raise InputError(
             f"{home} is not the home of a Neo4j server: there is no folder {plugins}. "
             "The Debian and RPM packages use /var/lib/neo4j."
         )
-    return plugins
 
 
-def _check_release(home: Path) -> None:
-    for jar in _folder(home, "lib").glob("neo4j-kernel-[0-9]*.jar"):
+def _check_release(lib: Path) -> None:
+    for jar in lib.glob("neo4j-kernel-[0-9]*.jar"):
         major, minor = map(int, re.findall(r"\d+", jar.stem.removeprefix("neo4j"))[:2])
         if (major, minor) < _OLDEST_RELEASE:
             raise InputError(f"The plugin needs Neo4j 5.26 or later, not {major}.{minor}.")

@@ -12,7 +12,8 @@ plugin = typer.Typer(help="Add the Cypher procedures to your own Neo4j.", no_arg
 app.add_typer(plugin, name="plugin")
 
 Home = Annotated[
-    Path, typer.Option(help="The server's folder, which holds plugins/.", metavar="DIR")
+    Path,
+    typer.Option(help="The server's folder. For Debian and RPM: /var/lib/neo4j.", metavar="DIR"),
 ]
 
 
