@@ -6,7 +6,7 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends python3-venv \
     && rm -rf /var/lib/apt/lists/*
 
-COPY pyproject.toml README.md /tmp/divgraph/
+COPY pyproject.toml README.md LICENSE /tmp/divgraph/
 COPY cypher /tmp/divgraph/cypher
 COPY loaders /tmp/divgraph/loaders
 COPY plugin /tmp/divgraph/plugin

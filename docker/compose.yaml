@@ -26,7 +26,7 @@ services:
           && cypher-shell --file /opt/divgraph/lib/python3*/site-packages/divgraph_cypher/schema.cypher
           && cypher-shell "CALL divgraph.version()"
       start_period: 2m
-      start_interval: 5s
+      start_interval: 5s  # Needs Docker Engine 25.
       interval: 10m
       timeout: 1m
 
