@@ -24,9 +24,18 @@ SERVER = {
     "release": os.environ.get("DIVGRAPH_TEST_RELEASE") or LATEST,
     "settings": {"db.query.default_language": f"CYPHER_{CYPHER}"} if CYPHER else {},
 }
+SERVER_FIXTURES = {"connection", "own_server", "private_server"}
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)  # Ahead of the selection by -m.
+def pytest_collection_modifyitems(items):
+    """Mark the tests that use a server, through however many other fixtures."""
+    for item in items:
+        if SERVER_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.database)
 
 
 @pytest.fixture(scope="session")
