@@ -1,12 +1,16 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from io import BytesIO
 
 import pytest
 from neo4j.exceptions import ClientError, TransientError
 
 import divgraph
+from divgraph.bridge.pipe import Pipe
+from divgraph.bridge.sources import SOURCES
 from divgraph.options import camel_case
 from tests.bridge.graphs import NETWORK, STREAM, create_papers, ids
+from tests.conftest import SERVER
 
 WRITE = "CALL divgraph.rank.write($name, $config)"
 COUNT_RANKED = "MATCH (:DiverseRanking)-[ranked:RANKED]->() RETURN count(ranked)"
@@ -181,6 +185,87 @@ def test_bad_options_get_the_message_that_python_gives(session, dg):
         with pytest.raises(ClientError) as in_cypher:
             ids(session, NETWORK | bad)
         assert str(in_python.value) in in_cypher.value.message
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"maxPerGroup": 0}, "maxPerGroup must be"),
+        ({"group": "venue"}, "group needs maxPerGroup"),
+        ({"group": "max_per_group", "maxPerGroup": 0}, "maxPerGroup must be"),
+        ({"maxPerGrup": 1}, "no option 'maxPerGrup'. The nearest is 'maxPerGroup'"),
+        ({"max_per_grup": 1}, "no option 'max_per_grup'. The nearest is 'maxPerGroup'"),
+        ({"k": "it's max_per_group"}, 'not "it\'s max_per_group"'),
+        ({"label": "max_per_group"}, "no label 'max_per_group'"),
+        ({"where": "max_per_group > 1"}, "Variable `max_per_group` not defined"),
+        ({"score": None, "query": "RETURN 1 AS max_per_group"}, "it returns max_per_group"),
+    ],
+)
+def test_errors_spell_options_as_cypher_does_and_keep_the_users_words(session, config, message):
+    with pytest.raises(ClientError) as raised:
+        ids(session, NETWORK | config)
+    assert message in raised.value.message
+
+
+def test_errors_of_topics_spell_options_as_cypher_does(session):
+    for call, name in [("write", "batchSize"), ("fit", "topicLabel")]:
+        with pytest.raises(ClientError, match=f"{name} must be"):
+            session.run(f"CALL divgraph.topics.{call}('m', $c)", c={name: 0}).consume()
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("{label: split('😀', '')[0]}", r"lone surrogate U\+D83D"),
+        (
+            """{query: "MATCH (node:Paper) RETURN node, 1 AS score, split('😀', '')[1] AS group",
+                maxPerGroup: 1}""",
+            r"lone surrogate U\+DE00",
+        ),
+        ("{candidates: reduce(list = [], i IN range(1, 300) | [list])}", "nested at most"),
+    ],
+    ids=["argument", "row", "depth"],
+)
+def test_a_value_that_cannot_reach_python_is_refused(session, config, message):
+    with pytest.raises(ClientError, match=message):
+        session.run(f"CALL divgraph.rank.stream({config})").consume()
+    assert len(ids(session, NETWORK)) == 10
+
+
+@pytest.mark.parametrize(
+    ("value", "message"), [("\ud800", "lone surrogate"), (2**64, "64 bits"), (-(2**64), "64 bits")]
+)
+def test_a_value_that_cannot_reach_java_is_refused_before_anything_is_sent(value, message):
+    sent = BytesIO()
+    with pytest.raises(divgraph.InputError, match=message):
+        Pipe(BytesIO(), sent).send("run", {"value": [value]})
+    assert sent.getvalue() == b""
+
+
+def test_no_procedure_is_offered_to_the_parallel_runtime():
+    """Only Enterprise Edition has that runtime, so this can check no more than the source."""
+    source = "".join(file.read_text(encoding="utf-8") for file in SOURCES)
+    assert source.count("@NotThreadSafe") == source.count("@Procedure(")
+
+
+@pytest.mark.skipif(SERVER["release"].startswith("5."), reason="5.26 has no VECTOR type")
+@pytest.mark.parametrize("kind", ["FLOAT32", "FLOAT64", "INTEGER8"])
+def test_vectors_are_read_in_arguments_and_in_rows(session, kind):
+    def picks(config):
+        call = f"CYPHER 25 CALL divgraph.rank.stream({config}) YIELD node RETURN node.id"
+        return session.run(call).value()
+
+    session.run("CREATE VECTOR INDEX vectors FOR (p:Paper) ON p.vector").consume()
+    session.run("CALL db.awaitIndexes()").consume()
+    vector = f"vector([2, 0, -1, 0], 4, {kind})"
+    assert picks(f"{{vector: {vector}, index: 'vectors'}}") == picks(
+        "{vector: [2, 0, -1, 0], index: 'vectors'}"
+    )
+    papers = "CYPHER 25 MATCH (node:Paper) RETURN node, node.stars AS score"
+    groups = f"{papers}, vector([node.year % 3], 1, {kind}) AS group"
+    assert len(picks(f"{{query: '{groups}', maxPerGroup: 2}}")) == 6
+    same = f"CYPHER 25 MATCH (node:Paper) WHERE $sent = {vector} RETURN node, 1 AS score"
+    assert len(picks(f"{{query: '{same}', parameters: {{sent: {vector}}}}}")) == 10
 
 
 def test_values_keep_their_types_on_the_way_there_and_back(session):

@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+import time
+from contextlib import suppress
 from importlib import import_module
 from threading import Thread
 
@@ -12,20 +14,34 @@ import psutil
 from divgraph.bridge.pipe import Pipe
 from divgraph.bridge.processes import await_end
 from divgraph.bridge.sources import build
-from divgraph.bridge.worker import serve
+from divgraph.bridge.worker import serve_forever
 from divgraph.core.options import SelectOptions
 from divgraph.core.selection import Problem, choose
 from divgraph.core.similarity import Links, SharedNeighbours
 
+_HEARTBEAT_SECONDS = 0.5
+_BUSY_SHARE = 0.01  # Of one processor.
+
 
 def main(server_pid: int) -> None:
     Thread(target=_end_with, args=[psutil.Process(server_pid)], daemon=True).start()
+    # Until the greeting, Java reads lines of text, and shows the last if this process fails.
+    pipe = Pipe(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    Thread(target=_beat_while_busy, args=[pipe], daemon=True).start()
     _warm_up()
-    print(f"\ndivgraph worker {build()}", flush=True)
-    pipe = _take_standard_streams()
-    while True:
-        _, name, arguments = pipe.receive()
-        serve(pipe, name, arguments)
+    _silence_standard_streams()
+    pipe.write(f"\ndivgraph worker {build()}\n".encode())
+    serve_forever(pipe)
+
+
+def _beat_while_busy(pipe: Pipe) -> None:
+    """Tell Java that the work goes on. A process that stands still or is at rest sends nothing."""
+    with suppress(OSError):  # The server has gone.
+        while True:
+            before = time.process_time()
+            time.sleep(_HEARTBEAT_SECONDS)
+            if time.process_time() - before > _BUSY_SHARE * _HEARTBEAT_SECONDS:
+                pipe.send_heartbeat()
 
 
 def _end_with(server: psutil.Process) -> None:
@@ -43,13 +59,11 @@ def _warm_up() -> None:
     gc.freeze()  # The libraries' objects stay for good, so collections need not visit them.
 
 
-def _take_standard_streams() -> Pipe:
+def _silence_standard_streams() -> None:
     """Keep the pipe for messages alone: whatever a library prints from now on goes nowhere."""
-    pipe = Pipe(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
-    return pipe
 
 
 main(int(sys.argv[1]))

@@ -1,13 +1,16 @@
 """Serving procedure calls, whose Cypher runs in the caller's transaction."""
 
+import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields
 from importlib import import_module
 from itertools import count
 from typing import Any
 
 from divgraph.bridge.pipe import Pipe
 from divgraph.errors import DivGraphError, InputError
+from divgraph.options import Options, camel_case
 from divgraph.store.runner import Index, Parameters, Plan, Row, Runner, T
 from divgraph.store.schema import constraints
 
@@ -18,21 +21,79 @@ _MODULES = {
     "topics": "divgraph.topics.procedures",
 }
 _MAX_NESTING = 8
+_REFUSED = "Neo4j refused the query: "
+# A string as `repr` shows it, or a name as Cypher does. An apostrophe opens neither.
+_QUOTED = r"""(?<!\w)(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`)"""
+_UNKNOWN_OPTION = re.compile(f"There is no option {_QUOTED}")
 
 
-def serve(pipe: Pipe, name: str, arguments: list[Any], nesting: int = 0) -> None:
+class _Preempted(BaseException):
+    """Java has given this process to another call. No handler of the old one may catch this."""
+
+    def __init__(self, call: list[Any]) -> None:
+        self.call = call
+
+
+def serve_forever(pipe: Pipe) -> None:
+    call = None
+    while True:
+        try:
+            _serve(pipe, *(call or pipe.receive()[1:]))
+            call = None
+        except _Preempted as preempted:
+            call = preempted.call
+
+
+def _serve(
+    pipe: Pipe, name: str, columns: list[str], arguments: list[Any], nesting: int = 0
+) -> None:
     """Run one call, and end its conversation with the rows or the error."""
     try:
         if nesting > _MAX_NESTING:
             raise InputError(f"Queries may call divgraph at most {_MAX_NESTING} levels deep.")
         area, verb = name.split(".")
         procedure = getattr(import_module(_MODULES[area]), verb)
-        pipe.send("done", list(procedure(CallersTransaction(pipe, nesting), *arguments)))
+        rows = procedure(CallersTransaction(pipe, nesting), *arguments)
+        pipe.send("done", [[row.get(column) for column in columns] for row in rows])
     except DivGraphError as error:
-        pipe.send("error", str(error), None)
+        pipe.send("error", _sendable(_in_camel_case(str(error), arguments)), None)
     except Exception as error:
         message = f"{type(error).__name__}: {error}. The server's log has the traceback."
-        pipe.send("error", message, traceback.format_exc())
+        pipe.send("error", _sendable(message), _sendable(traceback.format_exc()))
+
+
+def _sendable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _in_camel_case(message: str, arguments: list[Any]) -> str:
+    """Spell the options in a message as Cypher does, and leave the user's and Neo4j's words."""
+    names = _option_names(Options)
+    if unknown := _UNKNOWN_OPTION.match(message):  # The rest suggests options, quoted or not.
+        return unknown[0] + re.sub(
+            r"\w+",
+            lambda word: camel_case(word[0]) if word[0] in names else word[0],
+            message[unknown.end() :],
+        )
+    config = next((each for each in arguments if isinstance(each, dict)), {})
+    # A message about an option that was given in both spellings must show both.
+    names -= {name for name in config if camel_case(name) in config}
+    # A message may show a predicate or a property's name without quotes, but never starts so.
+    texts = [each for each in (*arguments, *config.values()) if isinstance(each, str)]
+
+    def respell(word: re.Match[str]) -> str:
+        is_option = word[0] in names and (
+            word.start() == 0 or not any(word[0] in text for text in texts)
+        )
+        return camel_case(word[0]) if is_option else word[0]
+
+    ours, refused, neo4js = message.partition(_REFUSED)
+    return re.sub(rf"{_QUOTED}|\w+", respell, ours) + refused + neo4js
+
+
+def _option_names(options: type[Options]) -> set[str]:
+    own = {each.name for each in fields(options)}
+    return own.union(*map(_option_names, options.__subclasses__()))
 
 
 class CallersTransaction(Runner):
@@ -42,6 +103,7 @@ class CallersTransaction(Runner):
         self._pipe = pipe
         self._nesting = nesting
         self._cursors = count()
+        self._preempted: list[Any] | None = None
 
     def read(self, work: Callable[[Runner], T]) -> T:
         return work(self)
@@ -85,12 +147,23 @@ class CallersTransaction(Runner):
             yield from rows
 
     def _ask(self, *request: Any) -> list[Any]:
+        if self._preempted:  # A `finally` must not run its statement for the next caller.
+            raise _Preempted(self._preempted)
         self._pipe.send(*request)
+        try:
+            return self._await_answer()
+        except _Preempted as preempted:
+            self._preempted = preempted.call
+            raise
+
+    def _await_answer(self) -> list[Any]:
         while True:
             match self._pipe.receive():
-                case ["call", name, arguments]:  # The statement itself calls divgraph.
-                    serve(self._pipe, name, arguments, self._nesting + 1)
+                case ["call", *call]:
+                    raise _Preempted(call)
+                case ["nested", name, columns, arguments]:  # The statement itself calls divgraph.
+                    _serve(self._pipe, name, columns, arguments, self._nesting + 1)
                 case ["refused", message]:
-                    raise InputError(f"Neo4j refused the query: {message}")
+                    raise InputError(_REFUSED + message)
                 case [_, *answer]:
                     return answer

@@ -3,41 +3,68 @@ package divgraph;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.neo4j.graphdb.Transaction;
 import org.neo4j.logging.Log;
 import org.neo4j.procedure.Context;
 import org.neo4j.procedure.TerminationGuard;
+import org.neo4j.procedure.memory.ProcedureMemory;
 
-/** The base of each class of procedures, all of whose work is done in Python. */
+/**
+ * The base of each class of procedures, all of whose work is done in Python. They run Cypher in the
+ * caller's transaction, which the parallel runtime cannot, so each must be marked NotThreadSafe.
+ */
 public abstract class Bridge {
-    private static final Pool POOL = new Pool();
+    static final Pool POOL = new Pool();
 
     @Context public Transaction transaction;
     @Context public TerminationGuard guard;
+    @Context public ProcedureMemory memory;
     @Context public Log log;
 
-    /** Runs a procedure's Python function, and makes a record of each dict that it yields. */
-    protected <R extends Record> Stream<R> call(Class<R> row, String name, Object... arguments) {
-        // All rows are taken at once, so that a slow reader does not keep a worker.
-        List<?> rows = POOL.use(guard, worker -> new Call(this, worker).run(name, arguments));
-        RecordComponent[] columns = row.getRecordComponents();
-        return rows.stream().map(values -> record(row, columns, (Map<?, ?>) values));
+    protected <R extends Record> Stream<R> readCall(
+            Class<R> row, String name, Object... arguments) {
+        return call(row, name, arguments, false);
     }
 
-    private static <R> R record(Class<R> row, RecordComponent[] columns, Map<?, ?> values) {
-        Object[] fields = Arrays.stream(columns).map(column -> field(column, values)).toArray();
+    protected <R extends Record> Stream<R> writeCall(
+            Class<R> row, String name, Object... arguments) {
+        return call(row, name, arguments, true);
+    }
+
+    /** Runs a procedure's Python function, and makes a record of each dict that it yields. */
+    private <R extends Record> Stream<R> call(
+            Class<R> row, String name, Object[] arguments, boolean mayWrite) {
+        RecordComponent[] columns = row.getRecordComponents();
+        List<String> names = Arrays.stream(columns).map(RecordComponent::getName).toList();
+        var heap = new Heap(memory, "this call's result, or the parameters of its statements");
+        try {
+            // All rows are taken at once, so that a slow reader does not keep a worker.
+            List<?> rows = POOL.use(guard, (lease, nested) -> {
+                try (var call = new Call(this, lease, mayWrite, heap)) {
+                    return call.run(name, names, arguments, nested);
+                }
+            });
+            return rows.stream()
+                    .map(values -> record(row, columns, (List<?>) values))
+                    .onClose(heap::close);
+        } catch (RuntimeException | Error error) {
+            heap.close();
+            throw error;
+        }
+    }
+
+    private static <R> R record(Class<R> row, RecordComponent[] columns, List<?> values) {
+        Object[] fields = values.toArray();
+        for (int place = 0; place < fields.length; place++) {
+            if (columns[place].getType() == Double.class && fields[place] instanceof Long whole) {
+                fields[place] = whole.doubleValue();
+            }
+        }
         try {
             return row.cast(row.getConstructors()[0].newInstance(fields));
         } catch (ReflectiveOperationException error) {
             throw new IllegalStateException(error);
         }
-    }
-
-    private static Object field(RecordComponent column, Map<?, ?> values) {
-        Object value = values.get(column.getName());
-        boolean widens = column.getType() == Double.class && value instanceof Long;
-        return widens ? (Object) ((Long) value).doubleValue() : value;
     }
 }

@@ -1,5 +1,8 @@
 package divgraph;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,27 +11,41 @@ import org.neo4j.graphdb.ExecutionPlanDescription;
 import org.neo4j.graphdb.Node;
 import org.neo4j.graphdb.QueryExecutionException;
 import org.neo4j.graphdb.Result;
+import org.neo4j.kernel.api.exceptions.Status;
 
 /** One procedure call: answers Python's requests, in the caller's transaction, until it is done. */
-final class Call {
+final class Call implements AutoCloseable {
     private static final int BATCH_BYTES = 256 * 1024;
 
     /** An open result. Given `columns`, only those travel, and the first as a node's id. */
     private record Cursor(Result result, List<?> columns) {}
 
     private final Bridge caller;
-    private final Worker worker;
-    private final Handles handles = new Handles();
+    private final Lease lease;
+    private final boolean mayWrite;
+    private final Heap incoming;
+    private final Heap outgoing;
+    private final Heap kept;
+    private final Handles handles;
     private final Map<Object, Cursor> open = new HashMap<>();
-    private RuntimeException neo4jFailure;
+    private RuntimeException failure; // Of any statement.
+    private RuntimeException neo4jFailure; // One that is not the statement's own fault.
 
-    Call(Bridge caller, Worker worker) {
+    /** `incoming` accounts for Python's latest message, so in the end for the result. */
+    Call(Bridge caller, Lease lease, boolean mayWrite, Heap incoming) {
         this.caller = caller;
-        this.worker = worker;
+        this.lease = lease;
+        this.mayWrite = mayWrite;
+        this.incoming = incoming;
+        outgoing = new Heap(caller.memory, "this call's arguments, or a row that it reads");
+        kept = new Heap(caller.memory, "so many distinct dates, points or relationships");
+        handles = new Handles(kept);
     }
 
-    List<?> run(String name, Object[] arguments) {
-        List<?> last = converse(message("call", name, arguments));
+    /** The procedure's rows, each a list of the values of these columns. */
+    List<?> run(String name, List<String> columns, Object[] arguments, boolean nested) {
+        List<?> last = converse(encoder(true)
+                .write(new Object[] {nested ? "nested" : "call", name, columns, arguments}));
         if (neo4jFailure != null) {
             throw neo4jFailure;
         }
@@ -38,44 +55,78 @@ final class Call {
             }
             throw new DivGraphError((String) last.get(1));
         }
-        open.values().forEach(cursor -> cursor.result().close());
+        closeCursors();
         return (List<?>) last.get(1);
+    }
+
+    @Override
+    public void close() {
+        outgoing.close();
+        kept.close();
+    }
+
+    private void closeCursors() {
+        open.values().forEach(cursor -> cursor.result().close());
     }
 
     private List<?> converse(Encoder message) {
         try {
             while (true) {
-                var bytes = worker.exchange(message.bytes(), caller.guard);
-                var request = (List<?>) new Decoder(bytes, handles, caller.transaction).read();
+                List<?> request = exchange(message);
                 if (request.get(0).equals("done") || request.get(0).equals("error")) {
                     return request;
                 }
                 message = answerOrRefuse(request);
             }
+        } catch (Lease.Preempted preempted) {
+            if (failure != null) {
+                throw failure; // It has ended the transaction, so the call cannot start again.
+            }
+            closeCursors();
+            throw preempted;
         } catch (RuntimeException | Error error) {
-            worker.kill(); // It is in the middle of a conversation that nobody will continue.
+            lease.killWorker();
             throw error;
         }
+    }
+
+    private List<?> exchange(Encoder message) {
+        return lease.exchange(message, input -> {
+            incoming.release();
+            return (List<?>) new Decoder(input, handles, incoming, caller.transaction).read();
+        });
     }
 
     private Encoder answerOrRefuse(List<?> request) {
         try {
             return answer(request);
+        } catch (Lease.Preempted preempted) {
+            throw preempted;
         } catch (RuntimeException error) {
             String code =
-                    error instanceof QueryExecutionException failure ? failure.getStatusCode() : "";
+                    error instanceof QueryExecutionException cause ? cause.getStatusCode() : "";
             if (code.equals("Neo.ClientError.Statement.EntityNotFound")) {
-                neo4jFailure = new Outdated(error.getMessage());
+                neo4jFailure = new Retryable(Status.Transaction.Outdated,
+                        "Another transaction has deleted what this one was using. Try again. "
+                                + error.getMessage());
             } else if (!code.startsWith("Neo.ClientError.Statement.")) {
                 neo4jFailure = error;
             }
-            return message("refused", error.getMessage());
+            // Neo4j may quote a string that is not valid Unicode.
+            var text = new String(String.valueOf(error.getMessage()).getBytes(UTF_8), UTF_8);
+            failure = neo4jFailure != null
+                    ? neo4jFailure
+                    : new DivGraphError("Neo4j refused the query: " + text);
+            return message("refused", text);
         }
     }
 
     private Encoder answer(List<?> request) {
         return switch ((String) request.get(0)) {
             case "run" -> {
+                if (mayWrite && !lease.writes && writes(request.get(2), request.get(3))) {
+                    Bridge.POOL.beforeWriting(lease);
+                }
                 Result result = execute("", request.get(2), request.get(3));
                 open.put(request.get(1), new Cursor(result, (List<?>) request.get(4)));
                 yield batch(request.get(1));
@@ -84,11 +135,7 @@ final class Call {
             case "explain" -> {
                 try (Result plan = execute("EXPLAIN ", request.get(1), request.get(2))) {
                     var operators = new ArrayList<List<Object>>();
-                    Boolean writes = switch (plan.getQueryExecutionType().queryType()) {
-                        case READ_ONLY -> false;
-                        case READ_WRITE, WRITE -> true;
-                        default -> null;
-                    };
+                    Boolean writes = writes(plan);
                     if (writes == null) {
                         addOperators(plan.getExecutionPlanDescription(), operators);
                     }
@@ -98,6 +145,21 @@ final class Call {
             case "unique" -> message("labels", Catalogue.labelsWithUniqueKeys(caller.transaction));
             case "indexes" -> message("indexes", Catalogue.indexes(caller.transaction));
             default -> throw new IllegalArgumentException("Unknown request " + request.get(0));
+        };
+    }
+
+    private boolean writes(Object statement, Object parameters) {
+        try (Result plan = execute("EXPLAIN ", statement, parameters)) {
+            return Boolean.TRUE.equals(writes(plan));
+        }
+    }
+
+    /** Null if the statement calls a DBMS procedure: Neo4j then does not say. */
+    private static Boolean writes(Result plan) {
+        return switch (plan.getQueryExecutionType().queryType()) {
+            case READ_ONLY -> false;
+            case READ_WRITE, WRITE -> true;
+            default -> null;
         };
     }
 
@@ -118,10 +180,11 @@ final class Call {
         Result result = cursor.result();
         boolean asIds = cursor.columns() != null;
         List<?> columns = asIds ? cursor.columns() : result.columns();
-        var message = new Encoder(handles).startList(3).write("rows").startList(0);
-        int header = message.size();
+        var message = encoder(false).startList(3).write("rows");
+        ByteBuffer size = message.startListOfUnknownSize();
         int count = 0;
         for (; message.size() < BATCH_BYTES && result.hasNext(); count++) {
+            lease.check();
             Map<String, Object> row = result.next();
             message.startList(columns.size());
             for (int place = 0; place < columns.size(); place++) {
@@ -136,10 +199,15 @@ final class Call {
         if (!more) {
             open.remove(number).result().close();
         }
-        return message.setListSize(header, count).write(more);
+        size.putInt(count);
+        return message.write(more);
     }
 
     private Encoder message(Object... parts) {
-        return new Encoder(handles).write(parts);
+        return encoder(false).write(parts);
+    }
+
+    private Encoder encoder(boolean forArguments) {
+        return new Encoder(handles, outgoing, caller.transaction, forArguments);
     }
 }

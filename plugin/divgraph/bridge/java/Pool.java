@@ -2,22 +2,36 @@ package divgraph;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.neo4j.procedure.TerminationGuard;
 
-/** A few warm Python processes, each lent to one call at a time. */
+/**
+ * A bounded number of warm Python processes, each lent to one call at a time.
+ *
+ * <p>Nobody knows beforehand how long a call takes, so each starts as a short one. If long calls
+ * come to hold all the workers while others wait, the youngest is preempted, and starts again once
+ * it has a seat. A seat keeps a call from being preempted, so a call also needs one before it
+ * writes. There are fewer seats than workers, so short calls that only read always get their turn.
+ */
 final class Pool {
+    private static final int WORKERS = Settings.WORKERS;
+    private static final int MAX_WORKERS = WORKERS + 2;
+    private static final int SEATS = WORKERS + 1; // The last is only for a call about to write.
     private static final int TICK_MILLIS = 100;
+    private static final long SPARE_NANOS = TimeUnit.SECONDS.toNanos(20);
+    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(Settings.HANG_SECONDS);
 
-    private final Semaphore permits = new Semaphore(Settings.WORKERS, true);
     private final Deque<Worker> idle = new ArrayDeque<>();
-    private final Set<Worker> busy = ConcurrentHashMap.newKeySet();
-    private final ThreadLocal<Worker> lent = new ThreadLocal<>();
+    private final List<Lease> leases = new CopyOnWriteArrayList<>(); // The oldest first.
+    private final Deque<Thread> arrivals = new ArrayDeque<>();
+    private final Deque<Thread> preempted = new ArrayDeque<>();
+    private final ThreadLocal<Lease> current = new ThreadLocal<>();
 
     Pool() {
         var watchdog = new Thread(this::watch, "divgraph-watchdog");
@@ -26,86 +40,193 @@ final class Pool {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
-    <T> T use(TerminationGuard guard, Function<Worker, T> work) {
-        // A query that itself calls divgraph shares its caller's worker, which is waiting for it.
-        if (lent.get() != null) {
-            return work.apply(lent.get());
-        }
-        while (!acquire()) {
-            guard.check();
-            Worker extra = takeIfAllAreBlocked();
-            if (extra != null) {
-                return lend(extra, work);
-            }
-        }
+    /** Runs the work, and again if it is preempted. It is told whether its lease is shared. */
+    <T> T use(TerminationGuard guard, BiFunction<Lease, Boolean, T> work) {
+        Lease outer = current.get();
         try {
-            return lend(take(), work);
+            // A query that itself calls divgraph shares its caller's worker, which waits for it.
+            if (outer != null && !outer.isRevoked()) {
+                return work.apply(outer, true);
+            }
+            long arrival = System.nanoTime();
+            return run(await(arrivals, guard, () -> admit(guard, arrival)), work);
+        } catch (Lease.Preempted first) {
+            while (true) {
+                try {
+                    return run(await(preempted, guard, () -> readmit(guard)), work);
+                } catch (Lease.Preempted again) {
+                    // It was waiting for a lock, and gave up its seat.
+                }
+            }
         } finally {
-            permits.release();
+            current.set(outer);
         }
     }
 
-    private boolean acquire() {
+    /** What a call writes cannot be taken back, so from here on it must not be preempted. */
+    synchronized void beforeWriting(Lease lease) {
+        long since = System.nanoTime();
+        while (!lease.seated && count(each -> each.seated) >= SEATS) {
+            if (Lease.isLongSince(since)) {
+                takeBack(lease);
+            }
+            lease.check();
+            pause(lease.guard);
+        }
+        lease.check();
+        lease.seated = true;
+        lease.writes = true;
+    }
+
+    private <T> T run(Lease lease, BiFunction<Lease, Boolean, T> work) {
         try {
-            return permits.tryAcquire(TICK_MILLIS, TimeUnit.MILLISECONDS);
+            current.set(lease);
+            return work.apply(lease, false);
+        } finally {
+            giveBack(lease);
+        }
+    }
+
+    /** First come, first served. `attempt` gives null if it must be tried again later. */
+    private synchronized Lease await(
+            Deque<Thread> queue, TerminationGuard guard, Supplier<Lease> attempt) {
+        Thread self = Thread.currentThread();
+        queue.add(self);
+        try {
+            while (true) {
+                Lease lease = queue.peek() == self ? attempt.get() : null;
+                if (lease != null) {
+                    leases.add(lease);
+                    return lease;
+                }
+                pause(guard);
+            }
+        } finally {
+            queue.remove(self);
+            notifyAll();
+        }
+    }
+
+    private void pause(TerminationGuard guard) {
+        guard.check();
+        try {
+            wait(TICK_MILLIS);
         } catch (InterruptedException error) {
             Thread.currentThread().interrupt();
             throw new DivGraphError("Interrupted while waiting for a Python process.");
         }
     }
 
-    private <T> T lend(Worker worker, Function<Worker, T> work) {
-        lent.set(worker);
-        try {
-            return work.apply(worker);
-        } finally {
-            lent.remove();
-            giveBack(worker);
+    private Lease admit(TerminationGuard guard, long arrival) {
+        int shortCalls = count(lease -> !lease.isLong());
+        if (shortCalls >= WORKERS) {
+            return null;
         }
+        // While short calls keep the queue moving, waiting is quicker than starting a process.
+        Worker worker = take(shortCalls == 0 || Lease.isLongSince(arrival));
+        return worker == null ? null : new Lease(worker, guard, false);
     }
 
-    private synchronized Worker take() {
+    private Lease readmit(TerminationGuard guard) {
+        if (count(lease -> lease.seated) >= WORKERS && !breakStall()) {
+            return null;
+        }
+        Worker worker = take(true);
+        return worker == null ? null : new Lease(worker, guard, true);
+    }
+
+    /** A worker, or null. For an urgent call, a spare one is started or a long call preempted. */
+    private Worker take(boolean urgent) {
         idle.removeIf(worker -> !worker.isAlive());
-        Worker worker = idle.isEmpty() ? new Worker() : idle.pop();
-        worker.markProgress();
-        busy.add(worker);
-        return worker;
+        if (idle.isEmpty() && urgent && leases.size() >= MAX_WORKERS) {
+            preemptYoungest();
+        }
+        if (!idle.isEmpty()) {
+            return idle.pop();
+        }
+        return leases.size() < (urgent ? MAX_WORKERS : WORKERS) ? new Worker() : null;
     }
 
-    /** They may all wait for a lock that this caller holds: a deadlock that Neo4j cannot see. */
-    private synchronized Worker takeIfAllAreBlocked() {
-        return !busy.isEmpty() && busy.stream().allMatch(Worker::isBlockedInCypher) ? take() : null;
-    }
-
-    private synchronized void giveBack(Worker worker) {
-        busy.remove(worker);
-        if (worker.isAlive() && idle.size() + busy.size() < Settings.WORKERS) {
-            idle.push(worker);
-        } else {
-            worker.kill();
-            keepOneWarm();
+    private void preemptYoungest() {
+        Lease youngest = null;
+        for (Lease lease : leases) {
+            if (!lease.seated && lease.isLong()) {
+                if (preempted.isEmpty() && count(each -> each.seated) < WORKERS) {
+                    lease.seated = true;
+                } else {
+                    youngest = lease;
+                }
+            }
+        }
+        if (youngest != null) {
+            takeBack(youngest);
         }
     }
 
-    private synchronized void keepOneWarm() {
+    /**
+     * If all seated calls wait for locks, one who waits for a seat may hold those: a deadlock that
+     * Neo4j cannot see. The youngest gives up its seat, so that the holder can finish.
+     */
+    private boolean breakStall() {
+        List<Lease> seated = leases.stream().filter(lease -> lease.seated).toList();
+        return seated.stream().anyMatch(lease -> lease.nanosInCypher() > STALL_NANOS)
+                && seated.stream().allMatch(Lease::waitsForLock)
+                && takeBack(seated.get(seated.size() - 1));
+    }
+
+    private boolean takeBack(Lease lease) {
+        boolean revoked = lease.revoke();
+        if (revoked) {
+            release(lease);
+        }
+        return revoked;
+    }
+
+    private synchronized void giveBack(Lease lease) {
+        release(lease);
         try {
-            if (idle.isEmpty() && busy.isEmpty()) {
-                idle.push(new Worker());
+            if (idle.isEmpty() && leases.isEmpty()) {
+                idle.push(new Worker()); // Keep one warm.
             }
         } catch (DivGraphError error) {
             // The next call meets the same failure, and has someone to report it to.
         }
     }
 
+    private void release(Lease lease) {
+        if (leases.remove(lease) && lease.worker.isAlive()) {
+            idle.push(lease.worker);
+        }
+        notifyAll();
+    }
+
+    private int count(Predicate<Lease> test) {
+        return (int) leases.stream().filter(test).count();
+    }
+
     private void watch() {
         while (true) {
-            busy.forEach(Worker::watch);
-            LockSupport.parkNanos(TICK_MILLIS * 1_000_000L);
+            try {
+                LockSupport.parkNanos(TICK_MILLIS * 1_000_000L);
+                for (Lease lease : leases) {
+                    lease.worker.watch();
+                }
+                retireSpare();
+            } catch (Throwable error) {
+                // Such as a heap that some query has filled. Without this thread, no timeout fires.
+            }
+        }
+    }
+
+    private synchronized void retireSpare() {
+        boolean tooMany = !idle.isEmpty() && idle.size() + leases.size() > WORKERS;
+        if (tooMany && idle.getLast().nanosAtRest() > SPARE_NANOS) {
+            idle.removeLast().kill();
         }
     }
 
     private synchronized void close() {
         idle.forEach(Worker::kill);
-        busy.forEach(Worker::kill);
+        leases.forEach(lease -> lease.worker.kill());
     }
 }

@@ -5,15 +5,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.neo4j.procedure.TerminationGuard;
 
 /** One Python process, which takes turns with the bridge over its standard streams. */
 final class Worker {
+    interface Reader {
+        List<?> read(InputStream message) throws IOException;
+    }
+
     private static final int FRAME_MARK = 0xD1F6_C100;
+    private static final int HEARTBEAT = '\n';
     private static final String GREETING = "divgraph worker ";
     private static final String FIX =
             " Run `divgraph plugin install` again from a Python that has divgraph,"
@@ -23,11 +31,12 @@ final class Worker {
     private final Process process;
     private final DataInputStream input;
     private final DataOutputStream output;
-    private boolean greeted;
+    private volatile long greetingTime;
+    private volatile boolean greeted;
 
     // Shared with the watchdog.
     private TerminationGuard waitingCaller;
-    private long lastProgress;
+    private long lastProgress = System.nanoTime();
     private long cpuAtLastProgress;
     private volatile RuntimeException causeOfDeath;
     private volatile boolean killed;
@@ -43,32 +52,45 @@ final class Worker {
         } catch (IOException error) {
             throw new DivGraphError("Cannot run the Python at " + Settings.PYTHON + "." + FIX);
         }
-        input = new DataInputStream(process.getInputStream());
+        input = new DataInputStream(new FilterInputStream(process.getInputStream()) {
+            @Override
+            public int read(byte[] bytes, int start, int count) throws IOException {
+                markProgress(); // A long message is no hang.
+                return super.read(bytes, start, count);
+            }
+        });
         output = new DataOutputStream(process.getOutputStream());
     }
 
     /** Sends a message and waits for the answer, unless the caller's transaction ends first. */
-    ByteBuffer exchange(ByteBuffer message, TerminationGuard caller) {
+    List<?> exchange(Encoder message, Reader reader, TerminationGuard caller) {
         setWaiting(caller);
         try {
             if (!greeted) {
                 awaitGreeting();
             }
             output.writeInt(FRAME_MARK);
-            output.writeInt(message.limit());
-            output.write(message.array(), 0, message.limit());
+            output.writeLong(message.size());
+            message.drainTo(output);
             output.flush();
-            if (input.readInt() != FRAME_MARK) {
-                throw new DivGraphError("The Python process sent stray output, and was replaced.");
-            }
-            byte[] answer = new byte[input.readInt()];
-            input.readFully(answer);
-            return ByteBuffer.wrap(answer);
+            awaitFrame();
+            return reader.read(input);
         } catch (IOException error) {
             throw causeOfDeath != null ? causeOfDeath : new DivGraphError(
                     "The Python process ended during the call. It may have run out of memory.");
         } finally {
             setWaiting(null);
+        }
+    }
+
+    private void awaitFrame() throws IOException {
+        int first;
+        while ((first = input.readUnsignedByte()) == HEARTBEAT) {
+            markProgress();
+        }
+        int mark = first << 24 | input.readUnsignedByte() << 16 | input.readUnsignedShort();
+        if (mark != FRAME_MARK) {
+            throw new DivGraphError("The Python process sent stray output, and was replaced.");
         }
     }
 
@@ -81,6 +103,7 @@ final class Worker {
                 throw causeOfDeath != null ? causeOfDeath : new DivGraphError(
                         Settings.PYTHON + " cannot start divgraph: " + line + "." + FIX);
             }
+            markProgress();
             line = next.isEmpty() ? line : next;
         }
         String build = line.substring(GREETING.length());
@@ -88,6 +111,7 @@ final class Worker {
             throw new DivGraphError("The plugin is from divgraph " + Settings.BUILD
                     + ", but its Python has " + build + "." + FIX);
         }
+        greetingTime = System.nanoTime();
         greeted = true;
     }
 
@@ -107,13 +131,17 @@ final class Worker {
         markProgress();
     }
 
-    synchronized void markProgress() {
+    private synchronized void markProgress() {
         lastProgress = System.nanoTime();
         cpuAtLastProgress = -1;
     }
 
-    synchronized boolean isBlockedInCypher() {
-        return waitingCaller == null && System.nanoTime() - lastProgress > SECOND;
+    boolean hasLongBeenReady() {
+        return greeted && Lease.isLongSince(greetingTime);
+    }
+
+    synchronized long nanosAtRest() {
+        return System.nanoTime() - lastProgress;
     }
 
     /** Ends Python's turn by force if nobody wants its answer any more, or if it hangs. */
@@ -130,7 +158,11 @@ final class Worker {
         }
     }
 
-    /** Long work is welcome: a hang is a stretch in which under 1% of a processor is used. */
+    /**
+     * Long work is welcome: a hang is a stretch in which under 1% of a processor is used. Python
+     * tells of more by heartbeats, since macOS gives Java no processor time for a child. Where it
+     * is given, it also covers a library that keeps the heartbeat's thread from running.
+     */
     private void checkForHang() {
         long elapsed = System.nanoTime() - lastProgress;
         if (elapsed < Settings.HANG_SECONDS * SECOND) {
@@ -159,6 +191,11 @@ final class Worker {
         killed = true;
         if (process.isAlive()) {
             family().forEach(ProcessHandle::destroyForcibly);
+            try {
+                process.waitFor(1, TimeUnit.SECONDS); // Its successor must not add to the count.
+            } catch (InterruptedException error) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 }
