@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from divgraph import InputError, Taxem, Taxonomy
+from divgraph.taxem.examples import Examples
 from divgraph.taxem.projection import squared_distances
 
 every_variant = pytest.mark.parametrize("variant", ["extended", "identity", "mds", "margin"])
@@ -173,3 +174,37 @@ def test_bad_input(taxonomy, settings, features, labels, message):
 @pytest.mark.parametrize("features", [np.zeros((6, 3)), np.ones((6, 3)), sparse.csr_array((6, 3))])
 def test_features_that_say_nothing_give_the_commonest_topic(features):
     assert set(Taxem().fit(features, [*"abbbbc"]).predict(features)) == {"b"}
+
+
+@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("dense", [False, True])
+def test_a_huge_constant_column_changes_nothing(corpus, taxonomy, storage, dense):
+    features, labels = corpus(140)
+    features = features @ (
+        np.random.default_rng(0).normal(size=(400, 40)) if dense else np.eye(400)
+    )
+    zero, huge = (storage(np.column_stack([features, [each] * 140])) for each in (0, 1.7e18))
+    expected = Taxem(taxonomy).fit(zero, labels).distances(zero)
+    np.testing.assert_allclose(Taxem(taxonomy).fit(huge, labels).distances(huge), expected, 1e-5)
+
+
+@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
+def test_only_equal_rows_are_merged(storage):
+    rows = [[1.7e18, 0], [1.7e18, 1], [1.7e18, 2], [1.7e18, 1], [1.7e18, -0.0], [3, 1], [3, 1]]
+    merged = Examples(storage(rows), np.array([0] * 6 + [1]), np.ones(7), 2).merged()
+    assert sorted(merged.weights / merged.weights.min()) == [1, 1, 1, 2, 2]
+    assert len(set(merged.folds(5))) == 4
+
+
+@pytest.mark.parametrize("variant", ["extended", "mds"])
+def test_solving_a_few_topics_at_a_time_changes_nothing(corpus, taxonomy, variant, monkeypatch):
+    features, labels = corpus(140)
+    expected = Taxem(taxonomy, variant=variant).fit(features, labels).distances(features)
+    monkeypatch.setattr("divgraph.taxem.examples.BLOCK_VALUES", 3 * 140)
+    found = Taxem(taxonomy, variant=variant).fit(features, labels).distances(features)
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_the_margin_solver_refuses_what_it_cannot_hold():
+    with pytest.raises(InputError, match="'margin' takes at most 2,000 topics"):
+        Taxem(variant="margin").fit(np.ones((15_000, 1)), np.arange(15_000) // 3)

@@ -1,5 +1,8 @@
+from functools import partial
+
 import pytest
 
+from tests.topics import interfaces
 from tests.topics.library import create_library
 
 
@@ -12,3 +15,10 @@ def library(driver):
 @pytest.fixture
 def model(library, dg):
     return dg.topics.fit("m")
+
+
+@pytest.fixture(params=["python", "cypher", pytest.param("command", marks=pytest.mark.slow)])
+def topics(request, dg, cypher, cli):
+    """`topics(verb, name, **options)` through each interface: the result's first row, as a dict."""
+    client = {"python": dg, "cypher": cypher, "command": cli}[request.param]
+    return partial(getattr(interfaces, f"through_{request.param}"), client)

@@ -4,7 +4,14 @@ import numpy as np
 from scipy import optimize
 
 from divgraph.taxem.examples import Examples
-from divgraph.taxem.projection import Floats, Integers, Projection, scaled_prototypes, softmax
+from divgraph.taxem.projection import (
+    Floats,
+    Integers,
+    Projection,
+    scaled_gram,
+    scaled_prototypes,
+    softmax,
+)
 from divgraph.taxem.scorers import branches_of, scorers
 from divgraph.taxem.standardising import standardised
 
@@ -37,15 +44,11 @@ def _tuned(
     examples: Examples, branches: Floats, cost: Floats, unit: float, min_accuracy: float
 ) -> tuple[Floats, float]:
     """The share of each scorer, and the surcharge, that do best in cross-fitting."""
-    gram = _inner_products(scaled_prototypes(cost / unit))
+    gram = scaled_gram(cost / unit).astype(np.float32)
     scores, held_out = _cross_fitted(examples, branches)
     mix = _best_mix(scores, held_out, gram)
     sharpness, surcharge = _best_decision(scores, mix, held_out, cost / unit, min_accuracy)
     return sharpness * mix, surcharge
-
-
-def _inner_products(prototypes: Floats) -> Floats:
-    return (prototypes @ prototypes.T).astype(np.float32)
 
 
 def _mixed_weights(examples: Examples, branches: Floats, mix: Floats) -> Floats:

@@ -66,11 +66,26 @@ def squared_distances(points: Floats, prototypes: Floats) -> Floats:
 
 def scaled_prototypes(cost: Floats) -> Floats:
     """Classical multidimensional scaling: points whose squared distances best match the costs."""
+    return square_root(_centred(cost))
+
+
+def scaled_gram(cost: Floats) -> Floats:
+    """The inner products of the scaled prototypes."""
+    gram = _centred(cost)
+    try:  # Points can match a tree's costs exactly, which is far quicker to test than to find them.
+        np.linalg.cholesky(gram + 1e-9 * gram.max() * np.eye(len(gram)))
+    except np.linalg.LinAlgError:
+        prototypes = square_root(gram)
+        return prototypes @ prototypes.T
+    return gram
+
+
+def _centred(cost: Floats) -> Floats:
     centred = cost + cost.T
     centred -= centred.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     centred /= -4
-    return square_root(centred)
+    return centred
 
 
 def square_root(gram: Floats) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from threading import Lock
 from typing import Any, Self
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 
@@ -54,7 +55,15 @@ class Model:
         else:
             arrays["length"] = self.encoder.length
         file = BytesIO()
-        np.savez(file, weights=weights, **arrays)
+        with ZipFile(file, "w") as archive:
+            for name, array in {"weights": weights, **arrays}.items():
+                entry = ZipInfo(f"{name}.npy")
+                if (
+                    name == "cost"
+                ):  # It has few distinct values, and the others would barely shrink.
+                    entry.compress_type = ZIP_DEFLATED
+                with archive.open(entry, "w") as member:
+                    np.save(member, array)
         return file.getvalue()
 
     @classmethod

@@ -103,7 +103,8 @@ def _write_prototypes(
                 "position": position,
                 "node": topics[position].node,
                 "key": topics[position].key,
-                "vector": prototypes[position].tolist(),
+                # As an array: the driver holds on to parameters, and lists take four times the room.
+                "vector": prototypes[position],
             }
             for position in batch
         ]
