@@ -104,10 +104,10 @@ def topics_of(
     A node's topics are its own or, if it has none, the one that the model gave it.
     """
     model = models.read(runner, model_name)
-    answers = f"(node)-{_LABEL}->(answer:{quoted(model.options.topic_label)})"
     clauses = f"""
         WITH position, node, [{filed_under(model.options)} | topic] AS filed
-        UNWIND CASE WHEN size(filed) > 0 THEN filed ELSE [{answers} | answer] END AS other"""
+        UNWIND CASE WHEN size(filed) > 0 THEN filed ELSE [(node)-{_LABEL}->(answer) | answer]
+            END AS other"""
     members, nodes = neighbours(runner, ids, clauses, "other", **_parameters(model))
     distinct, topics = np.unique(nodes, return_inverse=True)
     topic_at, hierarchy = read_taxonomy(runner, model.options, distinct.tolist())

@@ -103,7 +103,7 @@ def _write_prototypes(
                 "position": position,
                 "node": topics[position].node,
                 "key": topics[position].key,
-                # As an array: the driver holds on to parameters, and lists take four times the room.
+                # An array, since the driver holds on to parameters and lists are far larger.
                 "vector": prototypes[position],
             }
             for position in batch
@@ -148,7 +148,6 @@ def topics(runner: Runner, model: Stored) -> Integers:
         f"""
         {_MODELS.match}
         MATCH (stored)-[:HAS_PROTOTYPE]->(prototype {{fitId: $fitId}})-[:PROTOTYPE_OF]->(topic)
-        WHERE topic:{quoted(model.options.topic_label)}
         RETURN collect([prototype.position, id(topic)])
         """,
         name=model.name,

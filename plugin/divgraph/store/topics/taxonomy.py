@@ -93,7 +93,9 @@ def read_taxonomy(
     topic_at = {fields[0]: Topic(*fields) for fields, _ in rows}
     parents_of = {fields[0]: sorted(set(parents)) for fields, parents in rows}
     if not topic_at.keys() >= set(nodes).union(*parents_of.values()):
-        raise DivGraphError("The taxonomy changed while it was read. Try again.")
+        raise DivGraphError(
+            f"A topic was just deleted, or has lost its label {options.topic_label!r}."
+        )
     return topic_at, Hierarchy(
         (topic_at[node], [topic_at[parent] for parent in parents_of[node]])
         for node in sorted(topic_at)
