@@ -101,7 +101,7 @@ def test_nothing_is_loaded_into_our_nodes_or_taken_for_our_labels(dg, driver, cy
 
 
 def test_the_ledger_is_told_from_the_users_nodes(driver, cypher):
-    cypher("CREATE (:DivGraphLoad {format: 'edges', finished: true, nodes: 1, labels: ['Gone']})")
+    cypher("CREATE (:DivGraphLoad {fingerprint: 'theirs', nodes: 1, labels: ['Gone']})")
     load(driver, "edges", edges("12"), label="DivGraphLoad")
     cypher("MATCH (ours:DivGraphLoad) WHERE ours.run IS NOT NULL CREATE (:Note)-[:ABOUT]->(ours)")
     assert len(cypher("MATCH (node:DivGraphLoad {labels: ['Gone']}) RETURN node")) == 1
