@@ -49,15 +49,13 @@ def clear_errors(server: str = "Neo4j") -> Iterator[None]:
             raise InputError(f"Neo4j refused the query: {error.message}") from error
         if code == "Neo.ClientError.Security.Unauthorized":
             raise DivGraphError(f"{server} refused the user name or the password.") from error
-        if code in (
-            "Neo.DatabaseError.Transaction.TransactionLogError",
-            "Neo.DatabaseError.Transaction.TransactionStartFailed",
-        ):
-            # The server keeps the cause to its own log.
+        # The server keeps the cause of these to its own log.
+        failures = ("Could not append", "Could not apply", "encountered a critical error")
+        if code.startswith("Neo.DatabaseError.") and any(each in str(error) for each in failures):
             raise DivGraphError(
                 f"The database of {server} has failed, as it does when its disk is full. Free some "
-                "space and restart it; `divgraph db start` restarts the local server. "
-                f"It reports: {error.message}"
+                "space and restart it; for the local server, run `divgraph db start`. A commit "
+                f"under way took place whole or not at all. Neo4j reports: {error.message}"
             ) from error
         raise DivGraphError(f"{server} reports: {error.message}") from error
     except IncompleteCommit as error:
