@@ -1,7 +1,7 @@
 """Running batches of work on threads here, or on the workers of a Dask cluster."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from divgraph.connection import Connection
 from divgraph.errors import DivGraphError, needs_extra
+from divgraph.store.bolt import BoltDatabase, DriverDatabase
 from divgraph.store.runner import Database, Runner
 
 Batch = TypeVar("Batch")
@@ -25,9 +26,15 @@ def spread(
 ) -> Iterator[Result]:
     """`task(database, batch)` for each batch, in order. If a worker dies, a task runs again."""
     if client is not None:
-        on_worker = partial(_on_worker, *database.read(_identity), task)
+        assert isinstance(database, DriverDatabase)
+        # Bookmarks go both ways, so that on any member each side sees what the other has written.
+        on_worker = partial(_on_worker, *database.read(_identity), database.share_bookmarks(), task)
         submit = partial(client.submit, on_worker, pure=False)
-        yield from _in_order(submit, batches, lambda: 2 * sum(client.nthreads().values()))
+        for result, bookmarks in _in_order(
+            submit, batches, lambda: 2 * sum(client.nthreads().values())
+        ):
+            database.share_bookmarks(bookmarks)
+            yield result
     elif threads > 1:
         with ThreadPoolExecutor(threads) as pool:
             # An async caller's context holds its event loop and its cancellation.
@@ -76,16 +83,20 @@ def _identity(runner: Runner) -> tuple[str, str]:
 
 
 def _on_worker(
-    name: str, id: str, task: Callable[[Database, Batch], Result], batch: Batch
-) -> Result:
-    return task(_own_connection(name, id), batch)
+    name: str,
+    id: str,
+    bookmarks: Collection[str],
+    task: Callable[[Database, Batch], Result],
+    batch: Batch,
+) -> tuple[Result, Collection[str]]:
+    database = _own_connection(name, id)
+    database.share_bookmarks(bookmarks)
+    return task(database, batch), database.share_bookmarks()
 
 
 @cache
-def _own_connection(name: str, id: str) -> Database:
+def _own_connection(name: str, id: str) -> BoltDatabase:
     """A worker logs in from its own environment, so that no password is ever sent to it."""
-    from divgraph.store.bolt import BoltDatabase
-
     advice = "Give each worker the NEO4J_* variables of the database that the client uses."
     try:
         database = BoltDatabase(Connection.find().driver(), name)

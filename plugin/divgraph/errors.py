@@ -1,8 +1,13 @@
 """The errors that divgraph raises, and the wording that they share."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
+from difflib import SequenceMatcher
+from heapq import nsmallest
+
+LISTED_NAMES = 40
+_PLAIN_NAME = re.compile(r"[\w-]+")
 
 
 class DivGraphError(Exception):
@@ -17,18 +22,40 @@ class MissingExtraError(DivGraphError, ImportError):
     """A feature whose optional dependencies are not installed."""
 
 
-def nearest(name: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:
-    """The known name that is spelled most like `name`, whatever the letter case."""
-    by_folded = {each.casefold(): each for each in known}
-    matches = get_close_matches(name.casefold(), by_folded, n=1, cutoff=cutoff)
-    return by_folded[matches[0]] if matches else None
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name of which `name` is a near spelling, if any. Letter case does not count."""
+    typed = name.casefold().lstrip("-")
+    likeness = {each: _likeness(typed, each.casefold().lstrip("-")) for each in known}
+    return max(sorted(filter(likeness.get, likeness)), key=likeness.__getitem__, default=None)
+
+
+def _likeness(typed: str, known: str) -> float:
+    """The share of letters that match, or 0 if one is no plausible slip for the other."""
+    if not len(known) / 2 <= len(typed) <= 2 * len(known):
+        return 0
+    share = SequenceMatcher(None, typed, known).ratio()
+    letters = iter(known)
+    shortened = len(typed) > 2 and typed[0] == known[0] and all(each in letters for each in typed)
+    shuffled = set(typed) == set(known) and abs(len(typed) - len(known)) <= 1
+    return share if share >= 0.75 or shortened or shuffled else 0
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a name that does not exist, with the nearest one that does."""
-    suggestion = nearest(name, known)
-    hint = f" The nearest is {suggestion!r}." if suggestion else ""
-    return InputError(f"There is no {kind} {name!r}.{hint}")
+    """The error for a name that does not exist, with its near spelling or else the valid names."""
+    return InputError(f"There is no {kind} {name!r}.{hint(name, known)}")
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """The sentence that follows the refusal of a name, with a space before it."""
+    valid = set(known) - {name}
+    if suggestion := nearest(name, valid):
+        return f" The nearest is {suggestion!r}."
+    listed = [
+        each if _PLAIN_NAME.fullmatch(each) else repr(each)
+        for each in nsmallest(LISTED_NAMES, valid)
+    ]
+    more = f" and {len(valid) - len(listed):,} more" if len(valid) > len(listed) else ""
+    return f" Valid: {', '.join(listed)}{more}." if valid else ""
 
 
 @contextmanager

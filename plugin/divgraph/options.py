@@ -3,17 +3,38 @@
 import inspect
 import json
 import math
+import re
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
-from divgraph.errors import InputError, unknown
+from divgraph.errors import InputError, hint
 
 MAX_LISTED = 10_000_000
+MAX_WHOLE = 2**62  # So that a sum of two still fits one of Neo4j's integers.
+
+# What Cypher, Graph Data Science, LangChain and neo4j-graphrag call our options.
+_SYNONYMS = {
+    "k": ("limit", "topk", "topn", "n"),
+    "offset": ("skip",),
+    "where": ("filter", "filters"),
+    "pool": ("fetchk",),
+    "diversity": ("lambda", "lambdamult"),
+    "parameters": ("params",),
+    "label": ("nodelabels",),
+    "relationship": ("relationshiptypes",),
+    "weight": ("relationshipweightproperty",),
+    "seeds": ("sourcenodes",),
+    "search": ("querytext",),
+    "vector": ("queryvector",),
+    "index": ("indexname",),
+}
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -36,14 +57,28 @@ class Kind:
 
     def check(self, name: str, value: Any) -> Any:
         if not self.accepts(value):
-            raise InputError(f"{name} must be {self.wanted}, not {reprlib.repr(value)}.")
-        return self.convert(value)
+            raise InputError(f"{name} must be {self.wanted}, not {brief(value)}.")
+        value = self.convert(value)
+        for text in value if isinstance(value, tuple) else [value]:
+            if isinstance(text, str) and (half := _SURROGATE.search(text)):
+                raise InputError(f"{name} holds {half[0]!r}, which is only half a character.")
+        return value
 
 
 def is_number(value: Any) -> bool:
     # The usual types go first, as the test for Real is slow.
     real = isinstance(value, float | int | Real) and not isinstance(value, bool)
-    return real and math.isfinite(value)
+    try:
+        return real and math.isfinite(value)
+    except OverflowError:  # An integer that no float can hold.
+        return False
+
+
+def brief(value: Any) -> str:
+    """A value as a message shows it."""
+    if isinstance(value, int) and value.bit_length() > 1_000:  # Python refuses to print some.
+        return f"a number of {round(math.log10(abs(value))):,} digits, which is too large"
+    return reprlib.repr(value)
 
 
 def is_list(value: Any) -> bool:
@@ -64,7 +99,7 @@ def whole(least: int, most: float = math.inf) -> Kind:
         lambda value: (
             is_number(value) and isinstance(value, Integral) and least <= int(value) <= most
         ),
-        int,
+        lambda value: min(int(value), MAX_WHOLE),
         cli_type=int,
     )
 
@@ -139,11 +174,24 @@ class Options:
         checked = {}
         for spelled, value in given.items():
             if spelled not in declared:
-                raise unknown("option", spelled, declared)
+                names = {name for name, _ in declared.values()}
+                raise InputError(f"There is no option {spelled!r}.{option_hint(spelled, names)}")
             name, kind = declared[spelled]
             if value is not None:
+                if name in checked:
+                    raise InputError(f"{name!r} and {camel_case(name)!r} are one option: give one.")
                 checked[name] = kind.check(name, value)
         return cls(**checked)
+
+
+def option_hint(spelled: str, names: Collection[str]) -> str:
+    """What to say after an unknown option: our word for it, a near spelling, or all the names."""
+    word = re.sub("[-_]", "", str(spelled)).casefold()
+    for name in names:
+        if word in _SYNONYMS.get(name.lstrip("-"), ()):
+            reversal = ", which runs the other way" if word.startswith("lambda") else ""
+            return f" Use {name}{reversal}."
+    return hint(str(spelled), names)
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import Any
 
 from divgraph.core.ranking import Pick
 from divgraph.errors import InputError
+from divgraph.plain import plain
 from divgraph.rank.options import RankOptions
 from divgraph.store.values import spelled
 
@@ -55,5 +56,5 @@ def passage(hit: Mapping[str, Any], text_property: str) -> tuple[str, dict[str, 
             f"but is {spelled(text)}. The node has {', '.join(map(repr, sorted(hit['node'])))}."
         )
     return text, metadata | {
-        f"node.{key}" if key in metadata else key: value for key, value in properties.items()
+        f"node.{key}" if key in metadata else key: plain(value) for key, value in properties.items()
     }

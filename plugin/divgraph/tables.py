@@ -22,8 +22,10 @@ def shown(value: Any) -> str:
             return f"{value:,}" if abs(value) >= 10_000 else str(value)  # Years stay as they are.
         case float():
             return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
-        case list() | tuple():
+        case list():
             return ", ".join(map(shown, value))
+        case tuple() if type(value) is tuple:  # The driver's points and durations are one value.
+            return shown(list(value))
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(value))
 
 

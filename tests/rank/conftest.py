@@ -66,6 +66,8 @@ def through_cli(request):
     def rank(**options):
         flags = ["--format", "json"]
         for name, value in options.items():
+            if value is None:
+                continue
             several = name in ("relationship", "through", "walk") and isinstance(value, list)
             for each in value if several else [value]:
                 text = each if isinstance(each, str) else json.dumps(each)

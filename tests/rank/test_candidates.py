@@ -109,7 +109,7 @@ def test_a_vector_must_fit_its_index(rank, dg, graph, cypher):
     "source",
     [
         {"label": "N", "score": "id"},
-        {"query": "MATCH (n:N) RETURN n AS node, n.id AS score, n.text"},
+        {"query": "MATCH (n:N) RETURN n AS node, n.id AS score, n.text AS text"},
     ],
     ids=["label", "query"],
 )

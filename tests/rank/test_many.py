@@ -106,3 +106,20 @@ def test_workers_on_another_database_are_refused(dg, private_server, nodes):
     cluster, client = cluster_of(private_server.start().environment(), workers=1)
     with cluster, client, pytest.raises(DivGraphError, match="connected to another database"):
         dg.rank_many(REQUESTS, client, **COMMON)
+
+
+@pytest.mark.slow
+def test_workers_and_their_client_share_bookmarks(dg, driver, connection, nodes):
+    def bookmarks():
+        return set(driver.execute_query_bookmark_manager.get_bookmarks())
+
+    cluster, client = cluster_of(connection.environment(), workers=1)
+    with cluster, client:
+        dg.rank(**COMMON, seeds=[0], write="first")
+        sent, submit = [], client.submit
+        client.submit = lambda *task, **how: sent.append(pickle.dumps(task)) or submit(*task, **how)
+        before = bookmarks()
+        dg.rank_many(REQUESTS[:1], client, **COMMON)
+    assert before
+    assert all(bookmark.encode() in sent[0] for bookmark in before)
+    assert bookmarks() - before

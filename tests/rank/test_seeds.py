@@ -1,11 +1,18 @@
 """Local expansion from seeds, against PageRank solved densely."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 from divgraph import InputError
-from divgraph.rank import candidates
+from divgraph.core.similarity import Links
+from divgraph.rank import seeds
+from divgraph.rank.network import Network, NetworkGraph
+from divgraph.rank.operation import answer
+from divgraph.rank.options import RankOptions
 from divgraph.store import adjacency, relationships
+from divgraph.store.relationships import Pairs
 
 
 def personalised_pagerank(matrix, seeds):
@@ -16,13 +23,17 @@ def personalised_pagerank(matrix, seeds):
     return np.linalg.solve(np.eye(len(matrix)) - 0.85 * steps.T, 0.15 * restart)
 
 
+def ids(ranking):
+    return [pick.properties["id"] for pick in ranking]
+
+
 @pytest.fixture
 def rows_read(monkeypatch):
     counts = []
     read = relationships.page
 
-    def counting(*arguments):
-        pairs = read(*arguments)
+    def counting(*arguments, **keywords):
+        pairs = read(*arguments, **keywords)
         counts.append(len(pairs.near))
         return pairs
 
@@ -59,18 +70,115 @@ def test_seeds_of_another_label_and_walks_of_another_type(rank, graph):
     assert rank(**mine, through="BOUGHT", walk=["BOUGHT", "R"]) == ["b", "c"]
 
 
-@pytest.mark.parametrize("seed", ["hub", "leaf 1"])
-def test_a_hub_is_not_read_whole(dg, cypher, rows_read, seed):
+def test_a_hub_that_cannot_matter_is_not_read(dg, cypher, rows_read):
     cypher(
         """
-        CREATE (hub:N {id: 'hub'}) WITH hub UNWIND range(1, 40000) AS i
-        CREATE (:N {id: 'leaf ' + i})-[:R]->(hub)-[:R]->(:N {id: 'leaf ' + -i})
+        CREATE (seed:N {id: 'seed'})-[:R]->(hub:N {id: 'hub'})
+        FOREACH (i IN range(1, 12) | CREATE (seed)-[:R]->(:N {id: 'near ' + i}))
+        FOREACH (i IN range(1, 80000) | CREATE (hub)-[:R]->(:N {id: 'leaf ' + i}))
         """
     )
-    ranking = dg.rank(label="N", key="id", seeds=[seed], relationship="R")
-    assert ranking.metrics.candidates == 500
-    assert ranking[0].covers == (0 if seed == "hub" else 499)
-    assert sum(rows_read) < 25_000
+    ranking = dg.rank(label="N", key="id", seeds=["seed"], relationship="R", pool=13)
+    assert not [pick for pick in ranking if "leaf" in pick.properties["id"]]
+    assert sum(rows_read) < 100
+
+
+@pytest.mark.parametrize("seed", ["hub", "next to it"])
+def test_the_heavy_links_of_a_hub_count_wherever_they_are_stored(rank, dg, cypher, seed):
+    cypher(
+        """
+        CREATE (seed:N {id: 'next to it'})-[:R {weight: 100}]->(hub:N {id: 'hub'})
+        FOREACH (i IN range(1, 12) | CREATE (seed)-[:R {weight: 1}]->(:N {id: 'near ' + i}))
+        FOREACH (i IN range(1, 20010) | CREATE (hub)-[:R {
+            weight: CASE WHEN 10000 < i <= 10010 THEN 1e6 ELSE 1 END
+        }]->(:N {id: 'leaf ' + i}))
+        """
+    )
+    network = {"label": "N", "key": "id", "relationship": "R", "weight": "weight"}
+    options = {"seeds": [seed], "exclude": ["hub"], "method": "top"}
+    heavy = [f"leaf {i}" for i in range(10001, 10011)]
+    assert sorted(rank(**network, **options)) == heavy
+    assert sorted(ids(dg.snapshot(**network).rank(**options))) == heavy
+
+
+@pytest.mark.slow
+def test_a_few_matches_behind_a_large_hub_are_found(rank, cypher):
+    cypher("CREATE (:N {id: 0})-[:R]->(:Hub)")
+    cypher(
+        """
+        UNWIND range(1, 500000) AS id CALL (id) {
+            MATCH (hub:Hub) CREATE (hub)-[:R]->(:N {id: id})
+        } IN TRANSACTIONS OF 50000 ROWS
+        """
+    )
+    rare = {"where": "node.id % 26000 = 0", "k": 20}
+    picks = rank(label="N", key="id", seeds=[0], relationship="R", **rare)
+    assert sorted(picks) == list(range(26000, 500000, 26000))
+
+
+def by_power_steps(links, seed):
+    """The same for a large symmetric matrix."""
+    scores, shares = np.zeros(links.shape[0]), 1 / np.maximum(links.sum(axis=1), 1)
+    for _ in range(150):
+        scores = 0.85 * (links @ (scores * shares))
+        scores[seed] += 0.15
+    return scores
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_error_keeps_to_its_bound_and_the_top_to_any_pool(seed, weighted):
+    size, random = 100_000, np.random.default_rng(seed)
+    fame = np.arange(1, size + 1) ** -0.6
+    near, far = random.choice(size, (2, 4 * size), p=fame / fame.sum())
+    weights = random.choice([1.0, 2.0, 30.0], len(near)) if weighted else np.ones(len(near))
+    matrix = csr_array((weights * (near != far), (near, far)), shape=(size, size))
+    matrix += matrix.T
+    links = Pairs(near, far, weights if weighted else None)
+    names = pd.Index(map(str, range(size)), dtype=object)
+    network = Network(names, None, {}, size, links, links, Links.from_pairs(size, *links))
+    start = int(far[0])
+    exact = by_power_steps(matrix, start)
+
+    def scores(pool):
+        near_seed = {"seeds": [str(start)], "pool": pool, "k": pool, "method": "top"}
+        options = RankOptions.of({"label": "N", "relationship": "R", **near_seed})
+        ranking = answer(NetworkGraph(network, options), options, properties=False)
+        return {int(pick.element_id): pick.score for pick in ranking}
+
+    top = scores(10)
+    for found in (top, scores(3), scores(100), scores(5000)):
+        assert [*found.items()][:10] == [*top.items()][: len(found)]
+        at = list(found)
+        missing = exact[at] - [*found.values()]
+        assert (missing > -1e-9).all()
+        assert (missing <= min(top.values()) / 300 * matrix.sum(axis=1)[at]).all()
+    assert max(exact[node] - score for node, score in top.items()) > 1e-6  # It did approximate.
+
+
+def test_very_active_users_get_the_exact_ten(dg, cypher, data):
+    ratings = pd.read_csv(data / "judged" / "movielens" / "ratings.csv")
+    users, films = pd.factorize(ratings.userId)[0], pd.factorize(ratings.movieId)[0] + 610
+    cypher(
+        """
+        UNWIND range(0, $last) AS id CREATE (node:N {id: id}) WITH collect(node) AS nodes
+        UNWIND range(0, size($users) - 1) AS i
+        WITH nodes[$users[i]] AS user, nodes[$films[i]] AS film CREATE (user)-[:RATED]->(film)
+        """,
+        last=int(films.max()),
+        users=users.tolist(),
+        films=films.tolist(),
+    )
+    links = csr_array((np.ones(len(users)), (users, films)), shape=(films.max() + 1,) * 2)
+    links += links.T
+    for user in np.argsort(-np.bincount(users))[:3].tolist():
+        exact = by_power_steps(links, user)
+        rated = films[users == user].tolist()
+        exact[:610] = exact[rated] = 0
+        unseen = {"seeds": [user], "exclude": rated, "where": "node.id >= 610", "method": "top"}
+        for pool in (10, None):
+            ranking = dg.rank(label="N", key="id", walk="RATED", **unseen, pool=pool)
+            assert ids(ranking) == np.argsort(-exact)[:10].tolist()
 
 
 def test_a_filter_sends_the_walk_further(dg, cypher):
@@ -109,7 +217,8 @@ def test_busy_neighbours_are_not_passed_over(dg, cypher):
 
 
 def test_a_walk_that_gives_up_says_so(dg, cypher, monkeypatch):
-    monkeypatch.setattr(candidates, "MAX_WALKED", 1_000)
+    for name in ("EFFORT", "ENOUGH", "MAX_WALKED"):
+        monkeypatch.setattr(seeds, name, 1 if name == "EFFORT" else 1_000)
     cypher("CREATE (hub:N {id: 0}) WITH hub UNWIND range(1, 9000) AS id CREATE (hub)-[:R]->(:N)")
-    with pytest.raises(InputError, match="only 0 nodes within 1,000 relationships"):
+    with pytest.raises(InputError, match=r"more than 1,000 relationships.* found 0 nodes"):
         dg.rank(label="N", key="id", seeds=[0], relationship="R", where="false")

@@ -9,15 +9,33 @@ from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+from typer.core import TyperGroup
 
 from divgraph.errors import InputError
-from divgraph.options import Options
+from divgraph.options import Options, option_hint
 from divgraph.progress import Progress
 from divgraph.tables import shown
 
 Command = Callable[..., None]
 
+
+class _Commands(TyperGroup):
+    def invoke(self, context: Any) -> Any:
+        """Answer an unknown flag as Python and Cypher answer an unknown option."""
+        try:
+            return super().invoke(context)
+        except Exception as error:
+            # By its attributes, since Typer's releases differ on where its class is.
+            if hasattr(error, "possibilities") and hasattr(error, "option_name"):
+                unknown: Any = error
+                flags = [flag for each in unknown.ctx.command.params for flag in each.opts]
+                hint = option_hint(unknown.option_name, [f for f in flags if f.startswith("--")])
+                unknown.message, unknown.possibilities = f"{unknown.message}.{hint}", None
+            raise
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Diversified top-k queries and taxonomy labelling for Neo4j.",
     no_args_is_help=True,
     add_completion=False,

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from divgraph.cli.app import results
+from divgraph.plain import plain
 from divgraph.tables import shown, table
 
 
@@ -24,7 +25,7 @@ FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the r
 
 def print_json(value: Any, indent: int | None = 2) -> None:
     # Escaped down to ASCII, no text can steer a terminal or fall foul of its encoding.
-    print(json.dumps(value, indent=indent, default=str))
+    print(json.dumps(plain(value), indent=indent))
 
 
 def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
@@ -42,8 +43,9 @@ def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, list | tuple | dict):
-        value = json.dumps(value, ensure_ascii=False, default=str)
+    value = plain(value)
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
     if isinstance(value, str) and sys.stdout.isatty():
         value = shown(value)
     # A spreadsheet would run such text as a formula.

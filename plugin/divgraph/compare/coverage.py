@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from divgraph.core.arrays import Floats, ratio, tamed
+from divgraph.core.groups import values_in
 
 
 class Coverage:
     """A value holds the score of the candidates that have it. A list of values splits a score."""
 
     def __init__(self, values: Sequence[Any], scores: Floats) -> None:
-        lists = [each if isinstance(each, list) else [each] for each in values]
+        lists = list(map(values_in, values))
         counts = np.fromiter(map(len, lists), np.intp)
         flat = np.fromiter((value for each in lists for value in each), object)
-        self._numbers, _ = pd.factorize(flat, use_na_sentinel=False)
+        self._numbers, _ = pd.factorize(flat)
         self._starts = np.concatenate(([0], np.cumsum(counts)))
         shares = np.repeat(ratio(tamed(scores), counts.astype(np.float64)), counts)
         self._held = np.bincount(self._numbers, shares)

@@ -10,10 +10,13 @@ from divgraph.compare import report
 from divgraph.compare.markup import Html
 from divgraph.compare.options import CompareOptions
 from divgraph.compare.trials import Bench, tracked
+from divgraph.errors import InputError
 from divgraph.progress import Progress, silent
+from divgraph.rank.candidates import Candidates
 from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph
 from divgraph.rank.operation import pose
+from divgraph.rank.pools import pools
 from divgraph.store.runner import Database
 
 
@@ -32,7 +35,7 @@ def compare(
 def _compare_on(
     graph: Graph, options: CompareOptions, progress: Progress
 ) -> tuple[pd.DataFrame, Html]:
-    posed = pose(graph, options)
+    posed = pose(graph, options, _only_pool(graph, options)).with_similarity(graph)
     problem, ids = posed.problem, posed.ids
     methods = options.compared(embeddings=options.embedding is not None)
     values = None
@@ -52,6 +55,18 @@ def _compare_on(
         return [details[id][1] if id in details else {} for id in ids[positions].tolist()]
 
     return _table(rows, options), report.page(bench, trials, properties, progress)
+
+
+def _only_pool(graph: Graph, options: CompareOptions) -> Candidates:
+    """All methods must pick from the same candidates, so the pool cannot grow with a list."""
+    growing = pools(graph, options)
+    pool, wanted = next(growing), options.k + options.offset
+    if len(pool) < wanted and next(growing, None) is not None:
+        raise InputError(
+            f"k + offset is {wanted:,}, but the pool holds {len(pool):,} of the matches. "
+            "Give a larger pool, or lower k."
+        )
+    return pool
 
 
 def _table(rows: Mapping[str, Mapping[str, Any]], options: CompareOptions) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from divgraph.options import NAME, NAMES, Kind, option
 from divgraph.rank.options import Names, RankOptions
 
 BASELINE = "top"
-FOR_ONE_LIST = ("method", "explain", "write", "owner")
+FOR_ONE_LIST = ("method", "explain", "write", "owner", "owner_label")
 
 _METHODS = replace(NAMES, from_cli=lambda typed: " ".join(typed).replace(",", " ").split())
 _PATH = Kind("a path", lambda value: isinstance(value, str | PathLike))

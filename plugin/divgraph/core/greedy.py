@@ -25,7 +25,7 @@ class Greedy:
 
     def __init__(self, problem: Problem, options: SelectOptions) -> None:
         self.problem = problem
-        self.similarity = problem.similarity or _no_links(problem.candidates)
+        self.similarity = problem.similarity or _no_links(problem)
         self.size = self.similarity.size
         self.is_open = np.zeros(self.size, np.bool_)
         self.is_open[: problem.candidates] = True
@@ -133,5 +133,6 @@ class Greedy:
         return padded
 
 
-def _no_links(size: int) -> Links:
+def _no_links(problem: Problem) -> Links:
+    size = max(problem.candidates, max(problem.seen, default=-1) + 1)
     return Links.from_pairs(size, np.empty(0, np.int32), np.empty(0, np.int32))

@@ -27,7 +27,7 @@ class Caps:
         self._members: defaultdict[Hashable, list[int]] = defaultdict(list)
         for position, group in enumerate(self._groups):
             try:
-                for value in _values(group):
+                for value in values_in(group):
                     self._members[value].append(position)
             except TypeError:
                 raise InputError(
@@ -39,14 +39,27 @@ class Caps:
         """Count a pick, and return the members of each group that it fills."""
         if position >= len(self._groups):
             return []
-        values = set(_values(self._groups[position]))
+        values = set(values_in(self._groups[position]))
         self._picks.update(values)
         return [self._members[value] for value in values if self._picks[value] == self._most]
 
 
-def _values(group: Any) -> list[Hashable]:
-    several = isinstance(group, list | tuple | set | frozenset | np.ndarray)
-    return [value for value in (group if several else [group]) if not _is_null(value)]
+def values_in(group: Any) -> list[Hashable]:
+    """The identity of each of a group's values."""
+    # The driver's points and durations are subclasses of tuple, but each is one value.
+    several = type(group) is tuple or isinstance(group, list | set | frozenset | np.ndarray)
+    return [identity(value) for value in (group if several else [group]) if not _is_null(value)]
+
+
+def identity(value: Any) -> Any:
+    """A stand-in that is equal for values that Cypher holds to be equal, and only for those."""
+    if type(value) in (str, int, float):
+        return value
+    if isinstance(value, bool | np.bool_):  # In Python, true is 1.
+        return bool, bool(value)
+    if (zone := getattr(value, "tzinfo", None)) is not None:  # In Python, only the instant counts.
+        return value, str(zone)
+    return bytes(value) if isinstance(value, bytearray) else value
 
 
 def _is_null(value: Any) -> bool:

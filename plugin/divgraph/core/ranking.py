@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 from rich.console import Console, Group
 from rich.text import Text
 
+from divgraph.plain import plain
 from divgraph.tables import shown, table
 
 if TYPE_CHECKING:
@@ -72,12 +73,12 @@ class Ranking(Sequence[Pick]):
         return [pick.index for pick in self.picks if pick.index is not None]
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        """A row for each pick. A property named like a field gets the prefix `node.`."""
-        columns = self._fields() | self._properties()
+        """A row for each pick, fit for JSON. A property named like a field gets `node.` first."""
+        columns = plain(self._fields() | self._properties())
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def to_pandas(self) -> "pd.DataFrame":
-        """The same rows as a DataFrame."""
+        """The same rows as a DataFrame, with the values as the driver gives them."""
         import pandas as pd
 
         return pd.DataFrame(self._fields() | self._properties())

@@ -1,6 +1,7 @@
 """Choosing a diverse list from scores and a similarity."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -17,32 +18,74 @@ from divgraph.core.similarity import Cosine, Similarity, from_matrix
 from divgraph.errors import InputError
 from divgraph.options import LIST
 
-__all__ = ["Problem", "choose", "select"]
+__all__ = ["Problem", "Selection", "choose", "select"]
+
+
+class Selection:
+    """A list that may be picked from several problems in turn.
+
+    Each must open with the candidates of the one before, so that the picks keep their positions.
+    """
+
+    def __init__(self, options: SelectOptions) -> None:
+        self._options = options
+        self._wanted = options.k and options.k + options.offset
+        self._picked: list[int] = []
+        self._gains: list[float] = []
+        self._run: Greedy | None = None
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._picked) == self._wanted
+
+    def could_grow_in(self, problem: Problem) -> bool:
+        return bool(self._rest_of(problem).is_open.any())
+
+    def pick_from(self, problem: Problem) -> None:
+        """Run the method that the options name."""
+        if problem.candidates == 0:
+            return
+        options = self._options
+        options.check_length(problem.candidates)
+        method = options.method_for(embeddings=isinstance(problem.similarity, Cosine))
+        self._run = Greedy(problem, options)
+        rest = self._rest_of(problem) if self._picked else self._run
+        method_named(method)(rest, **options.given_to(method))
+        self._run.picked = self._picked = self._picked + rest.picked
+        self._run.gains = self._gains = self._gains + rest.gains
+
+    def ranking(self) -> Ranking:
+        """The picks from `offset` on, measured against the last problem."""
+        run, options = self._run, self._options
+        if run is None:
+            return Ranking((), NO_CANDIDATES)
+        picks = [
+            Pick(
+                rank,
+                run.scores.item(position),
+                gain,
+                None if fresh is None else len(fresh),
+                tuple(sorted(fresh.tolist())) if options.explain and fresh is not None else None,
+                position,
+            )
+            for rank, (position, gain, fresh) in enumerate(
+                zip(run.picked, run.gains, covered(run), strict=True), start=1
+            )
+            if rank > options.offset
+        ]
+        return Ranking(tuple(picks), measure(run, options.offset))
+
+    def _rest_of(self, problem: Problem) -> Greedy:
+        """A run for the rest of the list, in which the picks so far count as seen."""
+        options = replace(self._options, k=self._wanted - len(self._picked), offset=0)
+        return Greedy(replace(problem, seen=[*problem.seen, *self._picked]), options)
 
 
 def choose(problem: Problem, options: SelectOptions) -> Ranking:
     """Run the method that the options name, and measure its list."""
-    if problem.candidates == 0:
-        return Ranking((), NO_CANDIDATES)
-    options.check_length(problem.candidates)
-    method = options.method_for(embeddings=isinstance(problem.similarity, Cosine))
-    run = Greedy(problem, options)
-    method_named(method)(run, **options.given_to(method))
-    picks = [
-        Pick(
-            rank,
-            run.scores.item(position),
-            gain,
-            None if fresh is None else len(fresh),
-            tuple(sorted(fresh.tolist())) if options.explain and fresh is not None else None,
-            position,
-        )
-        for rank, (position, gain, fresh) in enumerate(
-            zip(run.picked, run.gains, covered(run), strict=True), start=1
-        )
-        if rank > options.offset
-    ]
-    return Ranking(tuple(picks), measure(run, options.offset))
+    selection = Selection(options)
+    selection.pick_from(problem)
+    return selection.ranking()
 
 
 def select(

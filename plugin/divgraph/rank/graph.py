@@ -15,15 +15,15 @@ class Walkable(Protocol):
 
     def degrees(self, ids: Ids) -> Ids: ...
 
-    def steps(self, ids: Ids, degrees: Ids, most: int) -> Pairs:
-        """From positions in `ids` to the ids of neighbours, at most `most` for each node."""
+    def steps(self, ids: Ids, degrees: Ids) -> Pairs:
+        """All the nodes' relationships, from positions in `ids` to the ids of neighbours."""
 
 
 class Graph(Walkable, Protocol):
     """A graph as one set of options sees it. Nodes go by ids that only this object knows."""
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
-        """The nodes that an option names."""
+        """The nodes that an option names, with NO_NODE for one that does not count."""
 
     def scan(self) -> Columns:
         """The candidates of `query`, or else of `label` and `where`."""

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Cosine, Links, SharedNeighbours, Similarity, TopicCloseness
@@ -13,7 +14,8 @@ from divgraph.rank.options import RankOptions
 from divgraph.store import adjacency, candidates, indexes, nodes, relationships
 from divgraph.store.candidates import Columns
 from divgraph.store.names import require
-from divgraph.store.relationships import Direction, Ids, Pairs, Pattern
+from divgraph.store.ownership import LABELED_AS
+from divgraph.store.relationships import WAYS, Direction, Ids, Pairs, Pattern
 from divgraph.store.runner import Index, Runner
 from divgraph.store.values import as_vector, is_missing, spelled
 
@@ -31,7 +33,7 @@ class LiveGraph:
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
         label, key = self._options.label, self._options.key
-        return np.array(nodes.resolve(self._runner, option, [*(references or ())], label, key), int)
+        return np.array(nodes.find(self._runner, option, [*(references or ())], label, key), int)
 
     def scan(self) -> Columns:
         runner, options = self._runner, self._options
@@ -45,7 +47,13 @@ class LiveGraph:
             if count > adjacency.FEW and options.pool is None:
                 for pattern in self._patterns:
                     adjacency.check_size(adjacency.count_from(runner, label, pattern))
-        return candidates.with_label(runner, label, options.score, options.where, self._parameters)
+        found = candidates.with_label(runner, label, options.score, options.where, self._parameters)
+        # Ties go to the earlier candidate, so their order must not be left to the planner.
+        ids = np.array(found.ids, np.int64)
+        if (np.diff(ids) > 0).all():
+            return found._replace(ids=ids)
+        order = np.argsort(ids)
+        return Columns(ids[order], found.scores and [found.scores[each] for each in order.tolist()])
 
     def matches(self, count: int) -> Columns:
         if self._options.search is not None:
@@ -71,13 +79,21 @@ class LiveGraph:
     def degrees(self, ids: Ids) -> Ids:
         return relationships.degrees(self._runner, self._walked, ids)
 
-    def steps(self, ids: Ids, degrees: Ids, most: int) -> Pairs:
-        return adjacency.steps_from(self._runner, self._walked, ids, degrees, most)
+    def steps(self, ids: Ids, degrees: Ids) -> Pairs:
+        return adjacency.neighbours_of(self._runner, self._walked, ids, degrees)
 
     def similarity(self, ids: Ids) -> Similarity | None:
         options = self._options
-        if self._patterns:
-            return similarity_of(options, len(ids), self.pairs(ids))
+        if options.relationship is not None:
+            [pattern] = self._patterns
+            links = adjacency.links_among(self._runner, pattern, ids, options.seeds is not None)
+            return similarity_of(options, ids, self._proven(pattern, links))
+        if options.through is not None:
+            parts = [
+                self._proven(pattern, adjacency.neighbours_of(self._runner, pattern, ids))
+                for pattern in self._patterns
+            ]
+            return similarity_of(options, ids, Pairs.join(parts))
         if options.embedding is not None:
             return Cosine(self._vectors(ids, options.embedding))
         if options.topics is not None:
@@ -87,9 +103,35 @@ class LiveGraph:
             return TopicCloseness.from_topics(len(ids), *found)
         return None
 
-    def pairs(self, ids: Ids) -> Pairs:
-        """The links among the nodes or, with `through`, from them to their neighbours."""
-        return self._neighbours(ids) if self._options.relationship is None else self._links(ids)
+    def network(self, ids: Ids) -> tuple[Pairs, Pairs]:
+        """For a snapshot: each relationship from start to end, and those that the similarity reads.
+
+        They go by positions in `ids`. Other nodes that `through` reaches get the positions after.
+        """
+        runner = self._runner
+        if self._options.relationship is not None:
+            [pattern] = self._patterns
+            links = self._proven(pattern, adjacency.all_links_among(runner, pattern, ids))
+            return links, links
+        ways: dict[str, set[Direction]] = {}
+        for pattern in self._patterns:
+            require(runner, "relationship type", *pattern.types)
+            for name in pattern.types:
+                ways.setdefault(name, set()).update(pattern.ways)
+        read = {
+            (name, way): adjacency.neighbours_of(
+                runner, Pattern((name,), way).guarded_if_needed(runner), ids
+            )
+            for name in ways
+            for way in WAYS
+        }
+        known = pd.Index(pd.unique(np.concatenate([ids, *(each.far for each in read.values())])))
+        walked, compared = [], []
+        for (name, way), found in read.items():
+            pairs = found._replace(far=known.get_indexer(found.far).astype(np.int32))
+            walked.append(pairs if way == "out" else pairs.keep(pairs.far >= len(ids)).reversed())
+            compared += [pairs] if way in ways[name] else []
+        return Pairs.join(walked), Pairs.join(compared)
 
     def values(self, ids: Ids, name: str) -> list[Any]:
         values = nodes.values_of(self._runner, ids.tolist(), name)
@@ -117,44 +159,35 @@ class LiveGraph:
     @cached_property
     def _patterns(self) -> list[Pattern]:
         """What the similarity reads: a pattern for each direction."""
-        if self._options.relationship is not None:
-            return [Pattern(tuple(self._options.relationship), "out", self._options.weight)]
+        if (joining := self._options.relationship) is not None:
+            # Both ends are candidates, so only a label from a topic model can be divgraph's own.
+            return [Pattern(tuple(joining), "out", self._options.weight, LABELED_AS in joining)]
         types: dict[Direction, list[str]] = {}
-        for name in self._options.through or ():
-            if name.startswith("<") == name.endswith(">"):
-                types.setdefault("both", []).append(name.removeprefix("<").removesuffix(">"))
-            elif name.startswith("<"):
-                types.setdefault("in", []).append(name[1:])
-            else:
-                types.setdefault("out", []).append(name[:-1])
-        return [Pattern(tuple(names), direction) for direction, names in types.items()]
+        for direction, name in map(_way_and_type, self._options.through or ()):
+            types.setdefault(direction, []).append(name)
+        patterns = (Pattern(tuple(names), direction) for direction, names in types.items())
+        return [pattern.guarded_if_needed(self._runner) for pattern in patterns]
 
     @cached_property
     def _walked(self) -> Pattern:
         options = self._options
-        similar = tuple(name for pattern in self._patterns for name in pattern.types)
-        types = tuple(options.walk or similar)
+        similar = options.relationship or [_way_and_type(each)[1] for each in options.through or ()]
+        types = tuple(dict.fromkeys(options.walk or similar))
         if options.walk is not None:
             require(self._runner, "relationship type", *types)
         weight = options.weight if set(types) <= set(similar) else None
-        return Pattern(types, "out" if options.direction == "out" else "both", weight)
+        direction: Direction = "out" if options.direction == "out" else "both"
+        return Pattern(types, direction, weight).guarded_if_needed(self._runner)
 
-    def _links(self, ids: Ids) -> Pairs:
-        runner, options, [pattern] = self._runner, self._options, self._patterns
-        links = adjacency.links_among(runner, pattern, ids, options.seeds is not None)
-        if len(pattern.types) > 1 or not len(links.near):
+    def _proven(self, pattern: Pattern, pairs: Pairs) -> Pairs:
+        """The pairs, once the names that they do not prove have been checked."""
+        runner, options = self._runner, self._options
+        if len(pattern.types) > 1 or not len(pairs.near):
             require(runner, "relationship type", *pattern.types)
             require(runner, "property", pattern.weight)
-            if options.label is not None:
+            if options.relationship is not None and options.label is not None:
                 adjacency.check_joins(runner, options.label, pattern.types)
-        return links
-
-    def _neighbours(self, ids: Ids) -> Pairs:
-        parts = [adjacency.neighbours_of(self._runner, each, ids) for each in self._patterns]
-        for pattern, part in zip(self._patterns, parts, strict=True):
-            if len(pattern.types) > 1 or not len(part.near):
-                require(self._runner, "relationship type", *pattern.types)
-        return Pairs.join(parts)
+        return pairs
 
     def _vectors(self, ids: Ids, name: str) -> Floats:
         # The first candidate that nobody has deleted meanwhile sets the length.
@@ -181,10 +214,18 @@ class LiveGraph:
         return vectors
 
 
-def similarity_of(options: RankOptions, size: int, pairs: Pairs) -> Similarity:
-    if options.relationship is None:
-        return SharedNeighbours.from_pairs(size, pairs.near, pairs.far)
-    return Links.from_pairs(size, *pairs)
+def similarity_of(options: RankOptions, ids: Ids, pairs: Pairs) -> Similarity:
+    """From pairs of positions in `ids` or, with `through`, of a position and a neighbour's id."""
+    if options.relationship is not None:
+        return Links.from_pairs(len(ids), *pairs)
+    near, far, _ = pairs.keep(ids[pairs.near] != pairs.far)  # A node is not its own neighbour.
+    return SharedNeighbours.from_pairs(len(ids), near, far)
+
+
+def _way_and_type(name: str) -> tuple[Direction, str]:
+    incoming, outgoing = name.startswith("<"), name.endswith(">")
+    direction: Direction = "both" if incoming == outgoing else "in" if incoming else "out"
+    return direction, name.removeprefix("<").removesuffix(">")
 
 
 def _flaw(value: Any, length: int) -> str:

@@ -1,13 +1,16 @@
 """Many rankings at once, in batches of one transaction each."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
+from divgraph.batching import batched
 from divgraph.cluster import spread
 from divgraph.core.ranking import Ranking
-from divgraph.errors import InputError
+from divgraph.errors import DivGraphError, InputError
 from divgraph.options import MAP
 from divgraph.progress import Progress, silent
 from divgraph.rank.operation import rank_in
@@ -34,14 +37,55 @@ def rank_many(
     """A ranking for each request in turn, or None for one that is skipped."""
     common = _portable(common)
     checked = _checked(requests, common)
-    numbered = list(enumerate(checked, start=1))
-    batches = (numbered[start : start + BATCH] for start in range(0, len(numbered), BATCH))
-    done = 0
+    run = _Run()
+    # After a failure no batch starts. Those under way finish, so that all that is stored is known.
+    batches = takewhile(lambda _: run.failure is None, batched(enumerate(checked, start=1), BATCH))
     task = partial(_rank_batch, common, skip_stored)
-    for results in spread(database, task, batches, client, THREADS):
-        done += len(results)
-        progress("Ranking", done, len(numbered))
-        yield from results
+    for outcome in spread(database, task, batches, client, THREADS):
+        run.add(outcome)
+        if run.failure is None:
+            progress("Ranking", outcome.last, len(checked))
+            yield from outcome.rankings
+    run.check()
+
+
+class _Outcome(NamedTuple):
+    """What became of the requests from `first` to `last`."""
+
+    first: int
+    last: int
+    rankings: Sequence[Ranking | None] = ()
+    has_stored: bool = False
+    failure: DivGraphError | None = None
+
+
+@dataclass
+class _Run:
+    failure: DivGraphError | None = None
+    has_stored: bool = False
+    done: list[list[int]] = field(default_factory=list)  # The first and last of each stretch.
+
+    def add(self, outcome: _Outcome) -> None:
+        self.failure = self.failure or outcome.failure
+        self.has_stored |= outcome.has_stored
+        if outcome.failure is not None:
+            return
+        if self.done and self.done[-1][1] + 1 == outcome.first:
+            self.done[-1][1] = outcome.last
+        else:
+            self.done.append([outcome.first, outcome.last])
+
+    def check(self) -> None:
+        if self.failure is None:
+            return
+        if not self.has_stored:
+            raise self.failure
+        # No InputError, which promises that nothing has been written.
+        stretches = " and ".join(f"{first:,} to {last:,}" for first, last in self.done)
+        raise DivGraphError(
+            f"{self.failure}\nThe lists of requests {stretches} are stored. "
+            "To go on from there, run again with skip_stored."
+        ) from self.failure
 
 
 def _checked(requests: Iterable[Request], common: Request) -> list[Request]:
@@ -60,7 +104,7 @@ def _checked(requests: Iterable[Request], common: Request) -> list[Request]:
 
 def _rank_batch(
     common: Request, skip_stored: bool, database: Database, batch: list[tuple[int, Request]]
-) -> list[Ranking | None]:
+) -> _Outcome:
     requests = {number: RankOptions.of({**common, **request}) for number, request in batch}
     names = [options.write for options in requests.values() if options.write is not None]
 
@@ -72,15 +116,24 @@ def _rank_batch(
                 results.append(None if options.write in skipped else rank_in(runner, options))
         return results
 
-    return database.write(work, RANKING) if names else database.read(work)
+    first, last = batch[0][0], batch[-1][0]
+    try:
+        results = database.write(work, RANKING) if names else database.read(work)
+    except DivGraphError as error:
+        return _Outcome(first, last, failure=error)
+    has_stored = any(
+        options.write is not None and result is not None
+        for options, result in zip(requests.values(), results, strict=True)
+    )
+    return _Outcome(first, last, results, has_stored)
 
 
 @contextmanager
 def _naming(number: int) -> Iterator[None]:
     try:
         yield
-    except InputError as error:
-        raise InputError(f"Request {number:,}: {error}") from error
+    except DivGraphError as error:
+        raise type(error)(f"Request {number:,}: {error}") from error
 
 
 def _portable(value: Any) -> Any:

@@ -1,13 +1,12 @@
 """A network held in memory, as the graph of a ranking. A node's id is its position."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Similarity
@@ -15,9 +14,28 @@ from divgraph.errors import InputError, unknown
 from divgraph.rank.live import similarity_of
 from divgraph.rank.options import RankOptions
 from divgraph.store.candidates import Columns
-from divgraph.store.nodes import Details, element_id_of
+from divgraph.store.nodes import NO_NODE, Details, element_id_of, is_element_id, key_values
 from divgraph.store.relationships import Ids, Pairs
 from divgraph.store.values import is_missing
+
+
+class Rows:
+    """Pairs grouped by their near node. Parallel relationships stay apart, as in the database."""
+
+    def __init__(self, pairs: Pairs, size: int) -> None:
+        order = np.argsort(pairs.near, kind="stable")
+        self.degrees = np.bincount(pairs.near, minlength=size)
+        self._starts = self.degrees.cumsum() - self.degrees
+        self._far = pairs.far[order]
+        self._weights = None if pairs.weights is None else pairs.weights[order]
+
+    def of(self, ids: Ids) -> Pairs:
+        """From positions in `ids` to the ids of their neighbours."""
+        counts = self.degrees[ids]
+        near = np.repeat(np.arange(len(ids)), counts)
+        entries = np.arange(len(near)) + (self._starts[ids] - counts.cumsum() + counts)[near]
+        weights = None if self._weights is None else self._weights[entries]
+        return Pairs(near, self._far[entries], weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,24 +43,28 @@ class Network:
     """With `through`, neighbours that are not in the network have the positions past its nodes."""
 
     element_ids: pd.Index
-    keys: pd.Index | None
+    keys: dict[Hashable, int] | None
     properties: dict[str, list[Any]]
-    pairs: Pairs
+    size: int  # The number of positions.
+    relationships: Pairs  # Each once, from its start to its end.
+    pairs: Pairs  # Those that the similarity reads, from a node of the network.
     similarity: Similarity
 
     def __len__(self) -> int:
         return len(self.element_ids)
 
     @cached_property
-    def outgoing(self) -> csr_array:
-        near, far, weights = self.pairs
-        size = max(len(self), far.max(initial=0) + 1)
-        values = np.ones(len(near), np.float32) if weights is None else weights
-        return csr_array((values, (near, far)), shape=(size, size))
+    def compared(self) -> Rows:
+        return Rows(self.pairs, self.size)
 
     @cached_property
-    def undirected(self) -> csr_array:
-        return self.outgoing + self.outgoing.T
+    def outgoing(self) -> Rows:
+        return Rows(self.relationships, self.size)
+
+    @cached_property
+    def undirected(self) -> Rows:
+        links = self.relationships
+        return Rows(Pairs.join([links, links.keep(links.near != links.far).reversed()]), self.size)
 
 
 class NetworkGraph:
@@ -51,15 +73,7 @@ class NetworkGraph:
         self._options = options
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
-        keys, ids = self._network.keys, []
-        for reference in references or ():
-            element_id = element_id_of(option, reference, keys is not None)
-            by_key = element_id is None and keys is not None
-            index, name = (keys, reference) if by_key else (self._network.element_ids, element_id)
-            if index is None or name not in index:
-                raise InputError(f"{option}: the snapshot has no node {name!r}.")
-            ids.append(index.get_loc(name))
-        return np.array(ids, np.int64)
+        return np.array([self._find(option, each) for each in references or ()], np.int64)
 
     def scan(self) -> Columns:
         score = self._options.score
@@ -78,23 +92,20 @@ class NetworkGraph:
         return len(self._network)
 
     def degrees(self, ids: Ids) -> Ids:
-        starts = self._walked.indptr
-        degrees: Ids = starts[ids + 1] - starts[ids]
-        return degrees
+        return self._walked.degrees[ids]
 
-    def steps(self, ids: Ids, degrees: Ids, most: int) -> Pairs:
-        counts = np.minimum(degrees, most)
-        near = np.repeat(np.arange(len(ids)), counts)
-        entries = np.arange(len(near)) + (self._walked.indptr[ids] - counts.cumsum() + counts)[near]
-        return Pairs(near, self._walked.indices[entries], self._walked.data[entries].astype(float))
+    def steps(self, ids: Ids, degrees: Ids) -> Pairs:
+        return self._walked.of(ids)
 
     def similarity(self, ids: Ids) -> Similarity:
         network = self._network
         if len(ids) == len(network) and (np.diff(ids) > 0).all():
             return network.similarity
-        rows = network.outgoing[ids]
-        entries = (rows if self._options.relationship is None else rows[:, ids]).tocoo()
-        return similarity_of(self._options, len(ids), Pairs(entries.row, entries.col, entries.data))
+        pairs = network.compared.of(ids)
+        if self._options.relationship is not None:
+            far = pd.Index(ids).get_indexer(pairs.far)
+            pairs = pairs._replace(far=far).keep(far >= 0)
+        return similarity_of(self._options, ids, pairs)
 
     def values(self, ids: Ids, name: str) -> list[Any]:
         values = self._held(name)
@@ -111,15 +122,32 @@ class NetworkGraph:
         }
 
     def describe(self, id: int) -> str:
-        keys = self._network.keys
-        return f"node {self._network.element_ids[id]}" + (
-            "" if keys is None else f" ({keys[id]!r})"
-        )
+        key = self._options.key
+        name = "" if key is None else f" ({self._held(key)[id]!r})"
+        return f"node {self._network.element_ids[id]}{name}"
 
     @property
-    def _walked(self) -> csr_array:
+    def _walked(self) -> Rows:
         network = self._network
         return network.outgoing if self._options.direction == "out" else network.undirected
+
+    def _find(self, option: str, reference: Any) -> int:
+        network, options = self._network, self._options
+        element_id = element_id_of(option, reference, network.keys is not None)
+        if element_id is None:
+            assert network.keys is not None
+            for value in key_values(reference):
+                if value in network.keys:
+                    return network.keys[value]
+            raise InputError(
+                f"{option}: no {options.label!r} node has the {options.key} {reference!r} "
+                "in the snapshot."
+            )
+        if element_id in network.element_ids:
+            return int(network.element_ids.get_loc(element_id))
+        if option in ("candidates", "exclude") and is_element_id(element_id):
+            return NO_NODE  # As in the database, where it would not pass `label` and `where`.
+        raise InputError(f"{option}: the snapshot has no node {element_id!r}.")
 
     def _held(self, name: str) -> list[Any]:
         if name not in self._network.properties:

@@ -10,15 +10,18 @@ import pandas as pd
 
 from divgraph.core.arrays import Floats
 from divgraph.core.ranking import Pick, Ranking
-from divgraph.core.selection import Problem, choose
+from divgraph.core.selection import Problem, Selection
 from divgraph.core.similarity.cosine import check_linkable
 from divgraph.core.walks import pagerank
 from divgraph.errors import InputError
-from divgraph.rank.candidates import Candidates, gather
+from divgraph.rank.candidates import Candidates
 from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph
 from divgraph.rank.options import RankOptions
+from divgraph.rank.owner import owner_of
+from divgraph.rank.pools import pools
 from divgraph.store import rankings
+from divgraph.store.nodes import NO_NODE
 from divgraph.store.ownership import RANKING
 from divgraph.store.relationships import Ids
 from divgraph.store.runner import Database, Runner
@@ -31,6 +34,9 @@ class Posed(NamedTuple):
     ids: Ids
     scores: Floats | None
 
+    def with_similarity(self, graph: Graph) -> "Posed":
+        return self._replace(problem=replace(self.problem, similarity=graph.similarity(self.ids)))
+
 
 def rank(database: Database, options: RankOptions, properties: bool = True) -> Ranking:
     work = partial(rank_in, options=options, properties=properties)
@@ -40,25 +46,30 @@ def rank(database: Database, options: RankOptions, properties: bool = True) -> R
 def rank_in(runner: Runner, options: RankOptions, properties: bool = True) -> Ranking:
     """Rank and, given `write`, store. One transaction keeps a node from being swapped between."""
     graph = LiveGraph(runner, options)
-    owner = owner_of(graph, options)
-    ranking = answer(graph, pose(graph, options), options, properties)
+    owner = owner_of(runner, options)
+    ranking = answer(graph, options, properties)
     if options.write is not None:
         rankings.write(runner, options.write, ranking, owner, options.stored(), graph.omitted)
     return ranking
 
 
-def owner_of(graph: Graph, options: RankOptions) -> str | None:
-    if options.owner is None:
-        return None
-    for element_id, _ in graph.details(
-        graph.find("owner", [options.owner]).tolist(), False
-    ).values():
-        return element_id
-    raise InputError("owner: the node has been deleted.")
+def answer(graph: Graph, options: RankOptions, properties: bool) -> Ranking:
+    """Pick from one pool after another until the list is full."""
+    selection, posed = Selection(options), None
+    for pool in pools(graph, options):
+        larger = pose(graph, options, pool)
+        # The similarity costs the most, so it is not read where the caps leave nothing to pick.
+        if posed is None or selection.could_grow_in(larger.problem):
+            posed = larger.with_similarity(graph)
+            selection.pick_from(posed.problem)
+        if selection.is_full:
+            break
+    assert posed is not None
+    return _with_nodes(graph, posed, selection.ranking(), options.explain, properties)
 
 
-def pose(graph: Graph, options: RankOptions) -> Posed:
-    candidates = gather(graph, options)
+def pose(graph: Graph, options: RankOptions, candidates: Candidates) -> Posed:
+    """The problem, but for its similarity."""
     options.check_direction(options.seeds is not None or candidates.scores is None)
     if candidates.scores is None and len(candidates):
         candidates = _pooled_by_pagerank(graph, options, candidates)
@@ -66,12 +77,13 @@ def pose(graph: Graph, options: RankOptions) -> Posed:
     ids, seen = candidates.ids, []
     if options.seen:
         # Seen nodes that are no candidates get the positions after them.
-        positions, ids = pd.factorize(np.concatenate([ids, graph.find("seen", options.seen)]))
+        seen_ids = graph.find("seen", options.seen)
+        positions, ids = pd.factorize(np.concatenate([ids, seen_ids[seen_ids != NO_NODE]]))
         seen = positions[len(candidates) :].tolist()
     problem = Problem(
         len(candidates),
         None if candidates.scores is None else graph.relevance(candidates.scores),
-        graph.similarity(ids),
+        None,
         seen,
         _groups(graph, options, candidates, ids),
         lambda position: graph.describe(int(ids[position])) or "a deleted node",
@@ -79,12 +91,13 @@ def pose(graph: Graph, options: RankOptions) -> Posed:
     return Posed(problem, ids, candidates.scores)
 
 
-def answer(graph: Graph, posed: Posed, options: RankOptions, properties: bool) -> Ranking:
-    """Choose, and give each pick its node. One that has just been deleted leaves a gap."""
-    chosen = choose(posed.problem, options)
+def _with_nodes(
+    graph: Graph, posed: Posed, chosen: Ranking, explain: bool, properties: bool
+) -> Ranking:
+    """Give each pick its node. One that has just been deleted leaves a gap."""
     ids = posed.ids[chosen.indices].tolist()
     details = graph.details(ids, properties) if ids else {}
-    covered = [posed.ids[list(pick.covered or ())].tolist() for pick in chosen if options.explain]
+    covered = [posed.ids[list(pick.covered or ())].tolist() for pick in chosen if explain]
     named = graph.details([id for each in covered for id in each], False) if covered else {}
 
     def of_node(number: int, pick: Pick) -> Pick:

@@ -14,6 +14,7 @@ from divgraph.options import (
     NAMES,
     TEXT,
     Kind,
+    brief,
     is_list,
     is_number,
     option,
@@ -40,7 +41,9 @@ def _vector(value: Any) -> list[float]:
     values = value.to_native() if hasattr(value, "to_native") else list(value)
     for position, each in enumerate(values):
         if not is_number(each):
-            raise InputError(f"vector must hold finite numbers, but has {each!r} at {position}.")
+            raise InputError(
+                f"vector must hold finite numbers, but has {brief(each)} at {position}."
+            )
     return [float(each) for each in values]
 
 
@@ -77,7 +80,8 @@ class RankOptions(SelectOptions):
     where: str | None = option(NAME, "A Cypher predicate on node that candidates must meet.")
     exclude: Iterable[Any] | None = option(NODES, "Nodes to leave out.")
     pool: int | None = option(
-        whole(1), f"Keep this many of the best. Default: {DEFAULT_POOL} from an index or seeds."
+        whole(1),
+        f"Keep this many of the best. Default: {DEFAULT_POOL} at a time from an index or seeds.",
     )
     relationship: Names | None = option(NAMES, "Nodes are alike if one of these types joins them.")
     weight: str | None = option(NAME, "The property that holds each relationship's weight.")
@@ -90,6 +94,7 @@ class RankOptions(SelectOptions):
     group: str | None = option(NAME, "The property whose values max_per_group caps.")
     write: str | None = option(NAME, "Store the list under this name.")
     owner: Any = option(NODE, "The node that the stored list is for.")
+    owner_label: str | None = option(NAME, "The label under which key finds owner. Default: label.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -99,6 +104,8 @@ class RankOptions(SelectOptions):
         for name, others in _NEEDS.items():
             if getattr(self, name) is not None and not self.given(*others):
                 raise InputError(f"{name} needs {_either(others)}.")
+        if self.owner_label is not None and self.key is None:
+            raise InputError("owner_label needs key: the property by which owner names a node.")
         if not self.given("label", *_SOURCES):
             raise InputError(f"Name the candidates with {_either(('label', *_SOURCES))}.")
         if self.seeds is not None and not self.given("walk", "relationship", "through"):
@@ -124,7 +131,7 @@ _SOURCES = ("query", "candidates", "search", "vector", "seeds")
 _SIMILARITIES = ("relationship", "through", "embedding", "topics")
 _EXCLUSIVE = (_SOURCES, _SIMILARITIES, ("score", "search", "vector", "seeds"))
 _NEEDS = {
-    "key": ("label",),
+    "key": ("label", "owner_label"),
     "parameters": ("query", "where"),
     "search": ("index",),
     "vector": ("index",),
@@ -134,11 +141,12 @@ _NEEDS = {
     "group": ("max_per_group",),
     "max_per_group": ("group", "query", "candidates"),
     "owner": ("write",),
+    "owner_label": ("owner",),
     "relevance": _SIMILARITIES,
 }
 _NOT_STORED = {
     *("parameters", "vector", "candidates", "seeds", "exclude", "seen", "owner"),
-    *("write", "explain"),
+    *("owner_label", "write", "explain"),
 }
 
 

@@ -1,121 +1,138 @@
-"""Personalised PageRank by local expansion: the most visited nodes are read first."""
+"""The candidates near some seeds: how far the walk from them reads, and what it has found."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from divgraph.core.arrays import Floats, Positions, best_first, ratio
-from divgraph.core.walks import DAMPING, denoised, distribution
-from divgraph.jit import compiled
-from divgraph.rank.graph import Walkable
-from divgraph.store.relationships import Ids, Pairs
+from divgraph.core.arrays import Floats, best_first
+from divgraph.errors import InputError
+from divgraph.options import is_number
+from divgraph.rank.candidates import NO_CANDIDATES, Candidates, unpack
+from divgraph.rank.graph import Graph
+from divgraph.rank.options import DEFAULT_POOL, RankOptions
+from divgraph.rank.walk import EXACTLY, ROUGHLY, VANISHED, Walk
+from divgraph.store.nodes import NO_NODE, not_users
+from divgraph.store.relationships import Ids
+from divgraph.store.values import as_numbers, spelled
 
-# The budget: relationships to read for each node that is wanted, spent over this many rounds.
+TOP = 10  # These are settled first, so they do not depend on the pool.
+# The bound on the walk's error, as a share of the score of the last of those. At 1/100 it missed
+# some of the exact ten for MovieLens users; at 1/1000 it read twice as much of citation networks.
+ERROR = 1 / 300
+# Counts of relationships. The walk reads at least so many for each place in the pool,
 EFFORT = 60
-ROUNDS = 4
-USUAL_DEGREE = 16
-# Visits to unread nodes: few enough to change no order, and too few for a float to go on with.
-SETTLED, VANISHED = 1e-6, 1e-300
+# settles for a fixed error, and for a pool that is not full, sooner than read more than so many,
+ENOUGH, FIXED_ERROR = 2_000_000, 1e-6
+# and gives up after so many.
+MAX_WALKED = 10_000_000
+SETTLED = 1e-9  # With fewer walkers unsent than this, more reading would change no order.
 
 
-class Walk:
-    """The part of the graph that has been read so far, and how often the walk visits each node.
+class NearSeeds:
+    """The nodes that the walk has reached and that pass the filters."""
 
-    Visits to unread nodes go no further, so each score is a lower bound. It is exact once
-    everything in reach has been read.
-    """
+    def __init__(self, graph: Graph, options: RankOptions, excluded: Ids) -> None:
+        self._graph, self._options = graph, options
+        nodes, weights = unpack("seeds", options.seeds, "weight")
+        self._seeds = seeds = graph.find("seeds", nodes)
+        if NO_NODE in seeds:
+            raise not_users("seeds", seeds.tolist().index(NO_NODE))
+        self._left_out = np.append(seeds, excluded)
+        self._walk = Walk(graph, seeds, _weights(graph, seeds, weights), options.direction == "out")
+        # For each node of the walk, so that `where` meets it once.
+        self._is_checked = self._is_admitted = np.empty(0, np.bool_)
 
-    def __init__(self, graph: Walkable, seeds: Ids, weights: Floats) -> None:
-        self._graph = graph
-        self.spent = 0
-        positions, ids = pd.factorize(seeds)
-        self.ids: Ids = ids
-        self._start = _sums(positions, distribution(weights, len(seeds)), len(ids))
-        self._visits = self._start
-        self._degrees = np.full(len(ids), -1)
-        self._read = np.zeros(len(ids), np.int64)
-        self._steps = Pairs(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
+    def fill(self, pool: Candidates, size: int) -> Candidates:
+        if not len(self._seeds):
+            return NO_CANDIDATES
+        walk, needed = self._walk, len(pool) + 1
+        if not len(pool):
+            self._settle_top()
+            pool = self._best(min(TOP, size))
+            self._read_at_least(min(EFFORT * size, MAX_WALKED))
+        while len(found := self._best(size, ROUGHLY)) < size and not self._has_found_all():
+            if len(found) < needed:
+                self._read_on(len(found))
+            elif not walk.read_on(ENOUGH):
+                break
+        found = self._best(size)
+        assert pool.scores is not None
+        assert found.scores is not None
+        # Further reading raises scores. Held below the pool's, they are still within the bound.
+        below = np.minimum(found.scores, pool.scores.min(initial=np.inf))
+        return pool.filled_from(replace(found, scores=below), size)
 
-    @property
-    def complete(self) -> bool:
-        return self._unsent() < VANISHED
-
-    @property
-    def scores(self) -> Floats:
-        # A walker at a dead end returns to the seeds, which scales all visits alike.
-        returning = DAMPING * self._visits[self._degrees == 0].sum()
-        return denoised(self._visits * (1 - DAMPING) / (1 - returning))
-
-    def expand(self, wanted: int) -> None:
-        """Read on until the budget is spent, or this many nodes have settled scores."""
-        share = EFFORT * wanted // ROUNDS
-        while self.spent < EFFORT * wanted:
-            if self._unsent() < (SETTLED if len(self.ids) > wanted else VANISHED):
+    def _settle_top(self) -> None:
+        """Read until the error is within its bound."""
+        walk = self._walk
+        self._read_at_least(EFFORT * DEFAULT_POOL)
+        while True:
+            top = self._best(TOP, ROUGHLY).scores
+            assert top is not None
+            is_known = len(top) == TOP or self._has_found_all()
+            bound = ERROR * top.min(initial=np.inf) if is_known else 0
+            if walk.error <= bound:
+                walk.scores()  # The last few walkers arrive, which can add to the error.
+                if walk.error <= bound:
+                    return
+            aim = max(bound / 2, VANISHED)  # Aiming lower spares many small rounds at the end.
+            if walk.error > FIXED_ERROR:
+                self._read_on(len(top), aim)
+            elif not walk.read_on(ENOUGH, aim):
                 return
-            unsized = np.flatnonzero(self._degrees < 0)
-            sized = self._best(unsized, self._visits[unsized], share // USUAL_DEGREE)
-            if len(sized):
-                self._degrees[sized] = self._graph.degrees(self.ids[sized])
-                self.spent += len(sized)
-            # A hub's neighbours all get the same small share, so some of them will do.
-            costs = np.minimum(self._degrees, share)
-            unread = np.flatnonzero(self._read < costs)
-            due = self._best(unread, self._visits[unread] / self._degrees[unread], len(unread))
-            due = due[np.cumsum(costs[due]) <= share]
-            if len(due):
-                self._follow(due, costs[due])
-            elif not len(sized):
+
+    def _read_at_least(self, relationships: int) -> None:
+        walk = self._walk
+        while walk.spent < relationships and walk.unsent > SETTLED:
+            if not walk.read_on(2 * relationships):
                 return
 
-    def _unsent(self) -> float:
-        return float(self._visits[self._read != self._degrees].sum())
+    def _read_on(self, found: int, error: float = VANISHED) -> None:
+        if not self._walk.read_on(MAX_WALKED, error):
+            raise InputError(
+                f"seeds: the walk needs more than {MAX_WALKED:,} relationships, which is the "
+                f"limit, and has found {found:,} nodes that pass the filters. Lower k, give a "
+                "pool that it can fill, or name the candidates with a query."
+            )
 
-    def _best(self, positions: Positions, worth: Floats, count: int) -> Positions:
-        """Ties go by id, so that nothing depends on the order in which Neo4j stores things."""
-        by_id = np.argsort(self.ids[positions])
-        return positions[by_id[best_first(denoised(worth[by_id]), count)]]
+    def _has_found_all(self) -> bool:
+        return self._walk.error <= VANISHED or self._is_admitted.sum() == self._label_size
 
-    def _follow(self, due: Positions, counts: Ids) -> None:
-        pairs = self._graph.steps(self.ids[due], self._degrees[due], int(counts.max()))
-        self._read[due] = counts
-        self.spent += int(counts.sum())
-        weights = np.ones(len(pairs.near)) if pairs.weights is None else pairs.weights
-        totals = _sums(pairs.near, weights, len(due))
-        shares = ratio(counts / self._degrees[due], totals)[pairs.near] * weights
-        # Only self-loops, or only weights of zero: a dead end after all.
-        stuck = due[(totals == 0) & (counts == self._degrees[due])]
-        self._degrees[stuck] = self._read[stuck] = 0
+    @cached_property
+    def _label_size(self) -> int | None:
+        return self._graph.count()
 
-        known = len(self.ids)
-        positions, self.ids = pd.factorize(np.concatenate([self.ids, pairs.far[shares > 0]]))
-        new = (0, len(self.ids) - known)
-        self._degrees = np.pad(self._degrees, new, constant_values=-1)
-        self._read = np.pad(self._read, new)
-        steps = Pairs(due[pairs.near[shares > 0]], positions[known:], shares[shares > 0])
-        self._steps = Pairs.join([self._steps.keep(~np.isin(self._steps.near, due)), steps])
-        near, far, all_shares = self._steps
-        assert all_shares is not None
-        self._visits = _visits(self._start, len(self.ids), near, far, all_shares)
-
-
-def _sums(positions: Positions, values: Floats, size: int) -> Floats:
-    return np.bincount(positions, values, size).astype(np.float64)
+    def _best(self, count: int, tolerance: float = EXACTLY) -> Candidates:
+        """The best that pass the filters, in the order of their ids, which thus breaks ties."""
+        reached = Candidates(self._walk.ids, scores := self._walk.scores(tolerance))
+        new = (0, len(reached) - len(self._is_checked))
+        self._is_checked = np.pad(self._is_checked, new)
+        self._is_admitted = np.pad(self._is_admitted, new)
+        by_id = np.argsort(reached.ids)
+        by_id = by_id[scores[by_id] > 0]
+        shortlist = max(count, DEFAULT_POOL) + len(self._left_out)
+        while True:
+            possible = by_id[(self._is_admitted | ~self._is_checked)[by_id]]
+            best = possible[np.sort(best_first(scores[possible], shortlist))]
+            unchecked = best[~self._is_checked[best]]
+            admitted = reached.at(unchecked).admitted(self._graph, self._options)
+            self._is_checked[unchecked] = True
+            self._is_admitted[unchecked] = np.isin(reached.ids[unchecked], admitted.ids)
+            found = reached.at(best[self._is_admitted[best]]).without(self._left_out)
+            if len(found) >= count or len(best) == len(possible):
+                return found.best(count)
+            shortlist *= 4
 
 
-@compiled
-def _visits(
-    start: Floats, size: int, sources: Positions, targets: Positions, shares: Floats
-) -> Floats:
-    """The expected visits to each node, by a walker who goes on with probability DAMPING."""
-    visits, moving, arriving = np.zeros(size), np.zeros(size), np.zeros(size)
-    for node in range(len(start)):
-        moving[node] = start[node]
-    unsettled = True
-    while unsettled:
-        for step in range(len(sources)):
-            arriving[targets[step]] += DAMPING * shares[step] * moving[sources[step]]
-        unsettled = False
-        for node in range(size):
-            unsettled |= moving[node] > 1e-12 * visits[node]
-            visits[node] += moving[node]
-            moving[node], arriving[node] = arriving[node], 0.0
-    return visits
+def _weights(graph: Graph, seeds: Ids, weights: list[Any] | None) -> Floats:
+    for seed, weight in zip(seeds.tolist(), weights or (), strict=False):
+        if not (is_number(weight) and weight >= 0):
+            raise InputError(
+                f"seeds: the weight of {graph.describe(seed)} must be a finite number of 0 or "
+                f"more, but is {spelled(weight)}."
+            )
+    if weights is not None and not any(weights):
+        raise InputError("seeds: at least one weight must be above 0.")
+    return np.ones(len(seeds)) if weights is None else as_numbers(weights)

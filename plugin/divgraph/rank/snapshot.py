@@ -1,18 +1,22 @@
 """Pull a network once, and rank it from memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from divgraph.core.groups import identity
 from divgraph.core.ranking import Ranking
 from divgraph.errors import InputError
 from divgraph.options import takes
+from divgraph.rank.candidates import unpack
 from divgraph.rank.live import LiveGraph, similarity_of
 from divgraph.rank.network import Network, NetworkGraph
-from divgraph.rank.operation import answer, owner_of, pose
+from divgraph.rank.operation import answer
 from divgraph.rank.options import RankOptions
+from divgraph.rank.owner import owner_of
 from divgraph.store import nodes, rankings
 from divgraph.store.ownership import RANKING
 from divgraph.store.runner import Database, Runner
@@ -41,26 +45,30 @@ class Snapshot:
         return len(self._network)
 
     def __repr__(self) -> str:
-        relationships = len(self._network.pairs.near)
+        relationships = len(self._network.relationships.near)
         return f"<Snapshot of {len(self):,} nodes and {relationships:,} relationships>"
 
     @takes(RankOptions)
     def rank(self, **given: Any) -> Ranking:
         """Like `DivGraph.rank`, on all the nodes, on `candidates` or near `seeds`."""
+        given = {name: value for name, value in given.items() if value is not None}
         for name in _FIXED:
-            if given.get(name) is not None:
+            if name in given:
                 raise InputError(f"{name} is no option of a snapshot's rank.")
-        score = None if given.keys() & {"seeds", "candidates"} else self._definition["score"]
-        options = RankOptions.of({**self._definition, "score": score, **given})
+        options = RankOptions.of({**self._definition, "score": None, **given})
+        if options.score is None and not _brings_scores(options):
+            options = replace(options, score=self._definition["score"])
         if options.write is not None and options.key is None:
             raise InputError("write needs a snapshot with a key, to be sure of each node.")
-        if options.direction == "out" and options.through is not None:
-            raise InputError("direction needs a snapshot of a relationship.")
-        graph = NetworkGraph(self._network, options)
-        ranking = answer(graph, pose(graph, options), options, properties=True)
+        ranking = answer(NetworkGraph(self._network, options), options, properties=True)
         if options.write is not None:
             self._database.write(lambda runner: _write(runner, ranking, options), RANKING)
         return ranking
+
+
+def _brings_scores(options: RankOptions) -> bool:
+    [_, scores, _] = unpack("candidates", options.candidates, "score", "group")
+    return scores is not None or options.seeds is not None
 
 
 def _pull(runner: Runner, options: RankOptions, properties: Sequence[str]) -> Network:
@@ -74,22 +82,22 @@ def _pull(runner: Runner, options: RankOptions, properties: Sequence[str]) -> Ne
         ids, element_ids = ids[kept], [element_ids[each] for each in kept]
         held = {name: [values[each] for each in kept] for name, values in held.items()}
     keys = None if options.key is None else _keys(options.key, held[options.key], element_ids)
-    pairs = graph.pairs(ids)
-    if options.through is not None:
-        positions, _ = pd.factorize(np.concatenate([ids, pairs.far]))
-        pairs = pairs._replace(far=positions[len(ids) :].astype(np.int32))
-    similarity = similarity_of(options, len(ids), pairs)
-    return Network(pd.Index(element_ids, dtype=object), keys, held, pairs, similarity)
+    relationships, pairs = graph.network(ids)
+    ends = (each.max(initial=-1) + 1 for each in (relationships.near, relationships.far))
+    size = int(max(len(ids), *ends))
+    similarity = similarity_of(options, np.arange(len(ids)), pairs)
+    index = pd.Index(element_ids, dtype=object)
+    return Network(index, keys, held, size, relationships, pairs, similarity)
 
 
-def _keys(key: str, values: list[Any], element_ids: list[str]) -> pd.Index:
-    for value, element_id in zip(values, element_ids, strict=True):
+def _keys(key: str, values: list[Any], element_ids: list[str]) -> dict[Hashable, int]:
+    positions: dict[Hashable, int] = {}
+    for position, value in enumerate(values):
         if is_missing(value) or isinstance(value, list):
-            raise InputError(f"key: the {key} of node {element_id} is {spelled(value)}.")
-    keys = pd.Index(values, dtype=object)
-    if not keys.is_unique:
-        raise InputError(f"key: several nodes have the {key} {keys[keys.duplicated()][0]!r}.")
-    return keys
+            raise InputError(f"key: the {key} of node {element_ids[position]} is {spelled(value)}.")
+        if positions.setdefault(identity(value), position) != position:
+            raise InputError(f"key: several nodes have the {key} {value!r}.")
+    return positions
 
 
 def _write(runner: Runner, ranking: Ranking, options: RankOptions) -> None:
@@ -101,5 +109,5 @@ def _write(runner: Runner, ranking: Ranking, options: RankOptions) -> None:
             f"The {label!r} node with the {key} {keys[element_id]!r} has been deleted or replaced "
             "since the snapshot was taken. Nothing was written: take a new one."
         )
-    owner = owner_of(LiveGraph(runner, options), options)
+    owner = owner_of(runner, options)
     rankings.write(runner, str(options.write), ranking, owner, options.stored(), ())

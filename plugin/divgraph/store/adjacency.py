@@ -10,10 +10,9 @@ import pandas as pd
 from divgraph.core.arrays import Positions
 from divgraph.errors import InputError
 from divgraph.store.names import quoted
+from divgraph.store.nodes import NO_NODE
 from divgraph.store.relationships import (
     MAX_BATCH,
-    PAGE,
-    Direction,
     Ids,
     Pairs,
     Pattern,
@@ -30,38 +29,35 @@ MAX_RELATIONSHIPS = 200_000_000
 FEW = 1_500
 USUAL_DEGREE = 100
 WORTH_A_THREAD = 20_000
-NO_NODE = -1
 
 
 def links_among(runner: Runner, pattern: Pattern, ids: Ids, expect_hubs: bool = False) -> Pairs:
     """The relationships between these nodes, from position `near` to position `far`."""
-    among = partial(_among, _finder(ids))
     if len(ids) > FEW:
-        links = read(runner, pattern, ids, among)
-    elif (expect_hubs and len(ids)) or (pairs := _unless_hubs(runner, pattern, ids)) is None:
-        links = _around_hubs(runner, pattern, ids, among)
-    else:
-        links = among(pairs)
+        return all_links_among(runner, pattern, ids)
+    among = partial(_among, _finder(ids))
+    if (expect_hubs and len(ids)) or (pairs := _unless_hubs(runner, pattern, ids)) is None:
+        return _checked(runner, pattern, ids, _around_hubs(runner, pattern, ids, among))
+    return _checked(runner, pattern, ids, among(pairs))
+
+
+def all_links_among(runner: Runner, pattern: Pattern, ids: Ids) -> Pairs:
+    """The same by the plain plan, which also gives every self-loop."""
+    return _checked(runner, pattern, ids, read(runner, pattern, ids, partial(_among, _finder(ids))))
+
+
+def _checked(runner: Runner, pattern: Pattern, ids: Ids, links: Pairs) -> Pairs:
     if links.weights is None:
         return links
     return checked_weights(runner, pattern, links, ids[links.near], ids[links.far])
 
 
 def neighbours_of(runner: Runner, pattern: Pattern, ids: Ids, sizes: Ids | None = None) -> Pairs:
-    """The relationships of these nodes, from position `near` to the other node with id `far`."""
-    return read(runner, pattern, ids, lambda pairs: pairs.keep(ids[pairs.near] != pairs.far), sizes)
-
-
-def steps_from(runner: Runner, pattern: Pattern, ids: Ids, sizes: Ids, most: int) -> Pairs:
-    """Like `neighbours_of`, but only the first `most` of a node that has more."""
-    hubs = sizes > most
-    parts = [neighbours_of(runner, pattern, np.where(hubs, NO_NODE, ids), np.where(hubs, 0, sizes))]
-    for hub in np.flatnonzero(hubs):
-        for skip in range(0, most, PAGE):
-            pairs = page(runner, pattern, ids[[hub]], skip, min(PAGE, most - skip))
-            parts.append(pairs._replace(near=pairs.near + hub).keep(pairs.far != ids[hub]))
-    steps = Pairs.join(parts)
-    return checked_weights(runner, pattern, steps, ids[steps.near], steps.far)
+    """The relationships of these nodes, from position `near` to the node with id `far`."""
+    pairs = read(runner, pattern, ids, lambda pairs: pairs, sizes)
+    if pairs.weights is None:
+        return pairs
+    return checked_weights(runner, pattern, pairs, ids[pairs.near], pairs.far)
 
 
 def read(
@@ -76,7 +72,7 @@ def read(
 
     def read_batch(runner: Runner, batch: slice) -> list[Pairs]:
         parts = []
-        for pairs in pages(runner, pattern, ids[batch]):
+        for pairs in pages(runner, pattern, ids[batch], None if sizes is None else sizes[batch]):
             parts.append(reduce(pairs._replace(near=pairs.near + batch.start)))
             counts.append(len(parts[-1].near))
             check_size(sum(counts))
@@ -96,12 +92,9 @@ def check_size(relationships: int) -> None:
 
 def count_from(runner: Runner, label: str, pattern: Pattern) -> int:
     """How many relationships the pattern follows from the label, by the counts that Neo4j keeps."""
-    ways: tuple[Direction, ...] = (
-        ("out", "in") if pattern.direction == "both" else (pattern.direction,)
-    )
     return sum(
         runner.one(f"MATCH (:{quoted(label)}){pattern.going(way)}() RETURN count(r)")[0]
-        for way in ways
+        for way in pattern.ways
     )
 
 
@@ -157,12 +150,12 @@ def _finder(ids: Ids) -> Callable[[Ids], Positions]:
 
 def _among(find: Callable[[Ids], Positions], pairs: Pairs) -> Pairs:
     far = find(pairs.far)
-    return pairs._replace(far=far).keep((far >= 0) & (far != pairs.near))
+    return pairs._replace(far=far).keep(far >= 0)
 
 
 def _unless_hubs(runner: Runner, pattern: Pattern, ids: Ids) -> Pairs | None:
     limit = USUAL_DEGREE * max(len(ids), 200)
-    pairs = page(runner, pattern, ids, 0, limit)
+    pairs = page(runner, pattern, ids, limit)
     return pairs if len(pairs.near) < limit else None
 
 

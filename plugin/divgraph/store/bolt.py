@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
-from functools import partial
+from functools import cached_property, partial
 from ssl import SSLError
 from threading import Thread
 from typing import Any
@@ -31,11 +31,12 @@ from neo4j.exceptions import (
 )
 
 from divgraph.errors import DivGraphError, InputError
-from divgraph.store.runner import Item, Parameters, Plan, Row, Runner, T
+from divgraph.store.runner import LANGUAGE, Item, Parameters, Plan, Restart, Row, Runner, T
 from divgraph.store.schema import constraints
 
 SIDE_READERS = 2
 ATTEMPTS = 5
+_DELETED = "Neo.ClientError.Statement.EntityNotFound"
 
 
 @contextmanager
@@ -69,6 +70,19 @@ def clear_errors(server: str = "Neo4j") -> Iterator[None]:
         raise DivGraphError(f"The Neo4j driver reports: {error}") from error
 
 
+@contextmanager
+def _statement_errors() -> Iterator[None]:
+    """Raise the faults of one statement where it was sent, whose caller knows what it was for."""
+    try:
+        yield
+    except ClientError as error:
+        if error.code == _DELETED or not str(error.code).startswith("Neo.ClientError.Statement."):
+            raise
+        raise InputError(f"Neo4j refused the query: {error.message}") from error
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"A parameter or other value cannot go to Neo4j: {error}.") from error
+
+
 def _root_cause(error: BaseException) -> str:
     """The driver says only that it failed. Why, such as a refused connection, lies beneath."""
     if isinstance(error, SSLError):
@@ -96,8 +110,15 @@ class DriverDatabase(ABC):
         self._constrained: set[str] = set()
 
     @abstractmethod
-    def execute(self, access_mode: str, work: Callable[[Runner], T]) -> T:
+    def execute(self, access_mode: str, work: Callable[["DriverRunner"], T]) -> T:
         """Run the work in one of the driver's managed transactions."""
+
+    @abstractmethod
+    def share_bookmarks(self, bookmarks: Collection[str] = ()) -> Collection[str]:
+        """Take on another driver's bookmarks, and return all of this one's.
+
+        In a cluster, a member answers only once it has the commits that these stand for.
+        """
 
     def read(self, work: Callable[[Runner], T]) -> T:
         return self.transact(READ_ACCESS, work)
@@ -116,13 +137,16 @@ class DriverDatabase(ABC):
     def transact(self, access_mode: str, work: Callable[[Runner], T]) -> T:
         """Run the work, and again if another client deletes a node or relationship under it."""
         with clear_errors(self._server):
-            for _ in range(ATTEMPTS - 1):
+            failures = 0
+            while True:
                 try:
                     return self.execute(access_mode, work)
+                except Restart:
+                    pass
                 except ClientError as error:
-                    if error.code != "Neo.ClientError.Statement.EntityNotFound":
+                    failures += 1
+                    if error.code != _DELETED or failures == ATTEMPTS:
                         raise
-            return self.execute(access_mode, work)
 
 
 def _create_missing_constraints(labels: set[str], runner: Runner) -> None:
@@ -140,11 +164,25 @@ class DriverRunner(Runner):
         self._database = database
 
     @abstractmethod
+    def rows(self, statement: str, parameters: Parameters) -> Iterator[Row]:
+        """Like `stream`, with the driver's own errors."""
+
+    @abstractmethod
     def summarise(self, statement: str, parameters: Parameters) -> tuple[Row, ResultSummary]:
         """The statement's columns and its summary."""
 
+    def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
+        with _statement_errors():
+            yield from self.rows(statement, parameters)
+
+    @cached_property
+    def member(self) -> Any:
+        """The address of the server that runs this transaction."""
+        return self.summarise(f"{LANGUAGE} RETURN 1", {})[1].server.address
+
     def explain(self, statement: str, parameters: Parameters) -> Plan:
-        columns, summary = self.summarise(f"EXPLAIN {statement}", parameters)
+        with _statement_errors():
+            columns, summary = self.summarise(f"EXPLAIN {statement}", parameters)
         if summary.query_type == "s":
             return Plan(tuple(columns), None, list(_operators(summary.plan or {})))
         return Plan(tuple(columns), summary.query_type != "r", [])
@@ -164,13 +202,19 @@ class DriverRunner(Runner):
                         waiting.clear()
                         result.set_exception(error)
 
-        def read_on_the_side() -> None:
+        def drain_if_on(member: Any, runner: DriverRunner) -> None:
+            # Another member of a cluster may lag behind this one, or be ahead of it.
+            if runner.member == member:
+                drain(runner)
+
+        def read_on_the_side(member: Any) -> None:
             # A reader that gets no connection has taken no item, so nobody waits for it.
             with suppress(Exception):
-                self._database.execute(READ_ACCESS, drain)
+                self._database.execute(READ_ACCESS, partial(drain_if_on, member))
 
         for _ in range(min(SIDE_READERS, len(items) - 1)):
-            Thread(target=copy_context().run, args=[read_on_the_side], daemon=True).start()
+            side = [read_on_the_side, self.member]
+            Thread(target=copy_context().run, args=side, daemon=True).start()
         try:
             drain(self)
         finally:
@@ -189,7 +233,7 @@ class BoltRunner(DriverRunner):
         super().__init__(database)
         self._transaction = transaction
 
-    def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
+    def rows(self, statement: str, parameters: Parameters) -> Iterator[Row]:
         return iter(self._transaction.run(statement, dict(parameters)))
 
     def summarise(self, statement: str, parameters: Parameters) -> tuple[Row, ResultSummary]:
@@ -208,7 +252,13 @@ class BoltDatabase(DriverDatabase):
     def session(self) -> Session:
         return self.driver.session(**session_config(self.driver, self.name))
 
-    def execute(self, access_mode: str, work: Callable[[Runner], T]) -> T:
+    def execute(self, access_mode: str, work: Callable[[DriverRunner], T]) -> T:
         with self.session() as session:
             managed = session.execute_read if access_mode == READ_ACCESS else session.execute_write
             return managed(lambda transaction: work(BoltRunner(self, transaction)))
+
+    def share_bookmarks(self, bookmarks: Collection[str] = ()) -> Collection[str]:
+        manager = self.driver.execute_query_bookmark_manager
+        if bookmarks:
+            manager.update_bookmarks((), bookmarks)
+        return manager.get_bookmarks()

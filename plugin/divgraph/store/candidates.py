@@ -1,20 +1,24 @@
 """Candidates from a label or a query, and the filters on any candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from divgraph.batching import batched
 from divgraph.errors import InputError
 from divgraph.store.names import quoted, require
-from divgraph.store.query_text import as_subquery, check_spelling, reading_plan
+from divgraph.store.nodes import NO_NODE, USERS_ID, ids_of, users_ids
+from divgraph.store.ownership import own_node
+from divgraph.store.query_text import check_predicate, check_spelling, columns_of, is_valid
 from divgraph.store.relationships import Ids
-from divgraph.store.runner import Parameters, Runner
-from divgraph.store.values import collected
+from divgraph.store.runner import NOT_A_NODE, Parameters, Row, Runner
+from divgraph.store.values import ROW_VALUES, as_columns, collected, in_part, parts
 
 MAX_CANDIDATES = 10_000_000
 
 
 class Columns(NamedTuple):
-    """Candidates as the database gives them. An empty list stands for a missing value."""
+    """Candidates as the database gives them. The id of one that does not count is NO_NODE."""
 
     ids: list[int] | Ids
     scores: list[Any] | None = None
@@ -24,46 +28,104 @@ class Columns(NamedTuple):
 def with_label(
     runner: Runner, label: str, score: str | None, where: str | None, parameters: Parameters
 ) -> Columns:
-    statement = f"""
-        MATCH (node:{quoted(label)}) {_where(where)}
-        WITH node LIMIT {MAX_CANDIDATES + 1}
-        RETURN collect(id(node)), {collected(score and f"node.{quoted(score)}")}
-        """
-    found = Columns(*_filtered(runner, statement, where, parameters))
-    check_size(len(found.ids))
-    return found
+    """The nodes that have the label and meet the predicate, in no particular order."""
+    nodes = f"MATCH (node:{quoted(label)})"
+    columns = collected("id(node)", score and f"node.{quoted(score)}")
+    statement = f"{nodes} {_where(where)} WITH node LIMIT {ROW_VALUES} {columns}"
+    ids, scores = _filtered(runner, statement, where, parameters)
+    if len(ids) == ROW_VALUES:
+        statement = f"{nodes} {_where(where)} WITH node LIMIT {MAX_CANDIDATES + 1} RETURN count(*)"
+        [count] = _filtered(runner, statement, where, parameters)
+        check_size(count)
+        statement = f"{nodes} {_where(where, in_part('node'))} {columns}"
+        pages = [
+            _filtered(runner, statement, where, {**parameters, **part})
+            for part in parts(count // ROW_VALUES + 1)
+        ]
+        ids, scores = (
+            [*chain(*(each or () for each in lists))] for lists in zip(*pages, strict=True)
+        )
+    check_size(len(ids))
+    if not ids:
+        _check_names(runner, label, where)
+    return Columns(ids, None if score is None else scores)
 
 
 def from_query(runner: Runner, query: str, parameters: Parameters, grouped: bool) -> Columns:
-    columns = reading_plan(runner, "query", query, parameters).columns
-    if "node" not in columns:
-        returned = ", ".join(columns) or "nothing"
-        raise InputError(f"query must return a column named node, but it returns {returned}.")
-    prefix, body = as_subquery(query)
-    # Lists that are past the limit stay on the server.
-    statement = f"""{prefix}
-        CALL () {{ {body} }}
-        WITH * LIMIT {MAX_CANDIDATES + 1}
-        WITH collect(CASE WHEN node IS :: NODE NOT NULL THEN id(node) ELSE -1 END) AS ids,
-             {collected("score" if "score" in columns else None)} AS scores,
-             {collected("`group`" if grouped and "group" in columns else None)} AS groups
-        RETURN size(ids), CASE WHEN size(ids) <= {MAX_CANDIDATES} THEN [ids, scores, groups] END
-        """
-    [(count, row)] = runner.stream(statement, parameters)
-    check_size(count)
-    ids = row[0]
-    if -1 in ids:
-        number = ids.index(-1) + 1
-        raise InputError(f"query must return nodes as node, but its row {number} holds none.")
+    returned = columns_of(runner, "query", query, parameters)
+    if "node" not in returned:
+        listed = ", ".join(returned) or "nothing"
+        raise InputError(f"query must return a column named node, but it returns {listed}.")
+    wanted = ["node", "score", "group"] if grouped else ["node", "score"]
+    names = [name for name in wanted if name in returned]
+    if (rows := runner.stream_ids(query, parameters, names)) is not None:
+        ids, *others = _limited(rows, len(names))
+        _check_nodes(ids)
+        ids = users_ids(runner, ids)
+    elif is_valid(runner, statement := _collecting(query, names), parameters):
+        [(count, columns)] = runner.stream(statement, parameters)
+        check_size(count)
+        ids, *others = columns
+        _check_nodes(ids)
+    else:
+        ids, *others = _whole_rows(runner, query, parameters, [*map(returned.index, names)])
     if not ids:
         check_spelling(runner, query)
-    return Columns(*row)
+    found = dict(zip(names[1:], others, strict=True))
+    return Columns(ids, found.get("score"), found.get("group"))
+
+
+def _collecting(query: str, names: Sequence[str]) -> str:
+    """A statement around the query that sends only the named columns, each as one list."""
+    # Lists of rows would take twice the heap. Separate lists stay in step on all runtimes but the
+    # parallel one, and a query that asks for that one cannot stand inside CALL.
+    lists = [
+        f"collect(CASE WHEN node IS :: NODE NOT NULL THEN {USERS_ID} ELSE {NOT_A_NODE} END)",
+        *(f"collect(coalesce({quoted(name)}, []))" for name in names[1:]),
+    ]
+    # Lists that are past the limit stay on the server.
+    return f"""
+        CALL () {{ {query.rstrip().rstrip(";")}
+        }}
+        WITH * LIMIT {MAX_CANDIDATES + 1}
+        WITH count(*) AS count, [{", ".join(lists)}] AS columns
+        RETURN count, CASE WHEN count <= {MAX_CANDIDATES} THEN columns END
+        """
+
+
+def _whole_rows(
+    runner: Runner, query: str, parameters: Parameters, places: Sequence[int]
+) -> list[list[Any]]:
+    """The columns at these places, from a query that runs by itself and sends whole nodes."""
+    rows = (
+        [_element_id(row[places[0]]), *(row[place] for place in places[1:])]
+        for row in runner.stream(query, parameters)
+    )
+    element_ids, *columns = _limited(rows, len(places))
+    _check_nodes(element_ids)
+    return [[NO_NODE if id is None else id for id in ids_of(runner, element_ids)], *columns]
+
+
+def _element_id(value: Any) -> Any:
+    return value.element_id if hasattr(value, "labels") else NOT_A_NODE
+
+
+def _limited(rows: Iterator[Row], width: int) -> list[list[Any]]:
+    columns = as_columns(islice(rows, MAX_CANDIDATES + 1), width)
+    check_size(len(columns[0]))
+    return columns
+
+
+def _check_nodes(ids: list[Any]) -> None:
+    if NOT_A_NODE in ids:
+        number = ids.index(NOT_A_NODE) + 1
+        raise InputError(f"query must return nodes as node, but its row {number} holds none.")
 
 
 def admitted(
     runner: Runner, ids: Sequence[int], label: str | None, where: str | None, parameters: Parameters
 ) -> list[int]:
-    """Those of the nodes that have the label and meet the predicate."""
+    """Those of the nodes that have the label and meet the predicate, in no particular order."""
     # SKIP 0 keeps the planner from starting at the label or at an index of the predicate.
     statement = f"""
         UNWIND $divgraph_ids AS divgraph_id
@@ -72,9 +134,11 @@ def admitted(
         WITH node {_where(where)}
         RETURN collect(id(node))
         """
-    kept: list[int] = _filtered(runner, statement, where, {**parameters, "divgraph_ids": ids})[0]
+    kept: list[int] = []
+    for batch in batched(ids, ROW_VALUES):
+        kept += _filtered(runner, statement, where, {**parameters, "divgraph_ids": batch})[0]
     if not kept:
-        require(runner, "label", label)
+        _check_names(runner, label, where)
     return kept
 
 
@@ -93,16 +157,22 @@ def check_size(candidates: int) -> None:
         )
 
 
-def _filtered(
-    runner: Runner, statement: str, where: str | None, parameters: Parameters
-) -> Sequence[Any]:
-    if where is not None:
-        reading_plan(runner, "where", statement, parameters)
+def _filtered(runner: Runner, statement: str, where: str | None, parameters: Parameters) -> Row:
+    if where is None:
+        return runner.one(statement, **parameters)
+    check_predicate(runner, where, statement, parameters)
     [row] = runner.stream(statement, parameters)
-    if where is not None and not row[0]:
-        check_spelling(runner, where)
     return row
 
 
-def _where(predicate: str | None) -> str:
-    return "" if predicate is None else f"WHERE ({predicate}\n)"
+def _check_names(runner: Runner, label: str | None, where: str | None) -> None:
+    """A filter that no node passes may have a name wrong."""
+    require(runner, "label", label)
+    if where is not None:
+        check_spelling(runner, where)
+
+
+def _where(predicate: str | None, *others: str) -> str:
+    """The clause that keeps the user's nodes that meet these."""
+    theirs = [] if predicate is None else [f"({predicate}\n)"]
+    return "WHERE " + " AND ".join([*others, f"NOT {own_node('node')}", *theirs])

@@ -1,60 +1,135 @@
-"""Candidates from full-text and vector indexes."""
+"""Candidates from full-text and vector indexes. Fewer matches than asked for means no more."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from divgraph.errors import InputError, unknown
 from divgraph.store.candidates import Columns
-from divgraph.store.runner import Index, Runner
+from divgraph.store.names import any_of, quoted
+from divgraph.store.nodes import USERS_ID
+from divgraph.store.runner import LANGUAGE, Index, Runner
+from divgraph.store.values import ROW_VALUES, as_columns, collected
+
+MAX_CLAUSES = 1_024  # Lucene's limit. Each word makes a clause for each indexed property.
 
 _LUCENE_SYNTAX = re.compile(r"""[-+!(){}\[\]^"~*?:\\/&|]|(?<!\S)(?=(?:AND|OR|NOT)(?!\S))""")
+# At least as many as an analyser makes: in some scripts each character is a word.
+_TERM = re.compile(r"[A-Za-z]{1,255}|[0-9]{1,255}|\S")
+_BEST = "WITH node, score ORDER BY score DESC, id(node) LIMIT $count"
 
 
 def find_index(runner: Runner, name: str, kind: str) -> Index:
     """The FULLTEXT or VECTOR index on nodes with this name."""
     indexes = {index.name: index for index in runner.indexes()}
     if name not in indexes:
-        fitting = (index.name for index in indexes.values() if index.kind == kind)
+        fitting = (index.name for index in indexes.values() if index.kind == kind and index.labels)
         raise unknown(f"{kind.lower()} index", name, fitting)
-    if (found := indexes[name].kind) != kind:
-        option = "search" if kind == "FULLTEXT" else "vector"
+    index, option = indexes[name], "search" if kind == "FULLTEXT" else "vector"
+    if index.labels is None:
+        raise InputError(f"{option} needs an index on nodes, but {name!r} is on relationships.")
+    if index.kind != kind:
         raise InputError(
-            f"{option} needs a {kind.lower()} index, but {name!r} is a {found.lower()} index."
+            f"{option} needs a {kind.lower()} index, but {name!r} is a {index.kind.lower()} index."
         )
-    return indexes[name]
+    return index
 
 
 def text_matches(runner: Runner, index: Index, text: str, count: int) -> Columns:
     """The best matches of plain words."""
-    if not text.strip():
+    pieces = [
+        _LUCENE_SYNTAX.sub(r"\\\g<0>", piece)
+        for piece in _pieces(text, max(MAX_CLAUSES // len(index.properties), 1))
+    ]
+    if not pieces:
         return Columns([], [])
-    return Columns(
-        *runner.one(
-            """
-            CALL db.index.fulltext.queryNodes($index, $words, {limit: $count}) YIELD node, score
-            RETURN collect(id(node)), collect(score)
-            """,
-            index=index.name,
-            words=_LUCENE_SYNTAX.sub(r"\\\g<0>", text),
-            count=count,
-        )
-    )
+    search = "CALL db.index.fulltext.queryNodes($index, {}) YIELD node, score"
+    if len(pieces) == 1:
+        limited = search.format("$words, {limit: $count}")
+        found = _hits(runner, limited, count, index=index.name, words=pieces[0])
+        # Neo4j drops deleted and forbidden nodes after the limit, so a short answer proves nothing.
+        if len(found.ids) == count:
+            return found
+    # A node's score is a sum over the words, so it is a sum over the pieces too.
+    summed = f"""
+        UNWIND $pieces AS words {search.format("words")}
+        WITH node, sum(score) AS score {_BEST}
+        """
+    return _hits(runner, summed, count, index=index.name, pieces=pieces)
+
+
+def _pieces(text: str, terms: int) -> Iterator[str]:
+    """The text in pieces of at most so many terms, cut at spaces where it has any."""
+    start, count = 0, 0
+    gap, before_gap = 0, 0  # Where the last word began, and how many terms came before it.
+    for term in _TERM.finditer(text):
+        if text[term.start() - 1 : term.start()].isspace():
+            gap, before_gap = term.start(), count
+        if count == terms:
+            end, done = (gap, before_gap) if gap > start and before_gap else (term.start(), count)
+            yield text[start:end]
+            start, count = end, count - done
+        count += 1
+    if count:
+        yield text[start:]
 
 
 def vector_matches(runner: Runner, index: Index, vector: Sequence[float], count: int) -> Columns:
-    if index.dimensions not in (None, len(vector)):
+    stored = f"node.{quoted(index.properties[0])}"
+    indexed = f"MATCH (node:{any_of(tuple(index.labels or ()))}) WHERE {_length(stored)}"
+    _check_length(runner, index, indexed, len(vector))
+    search = "CALL db.index.vector.queryNodes($index, $asked, $vector) YIELD node, score"
+    values = {"index": index.name, "vector": vector, "length": len(vector)}
+    # Neo4j drops deleted and forbidden nodes after the search, so a short answer proves nothing.
+    asked = count
+    while asked <= ROW_VALUES:
+        found = _hits(runner, f"{search} {_BEST}", count, asked=asked, **values)
+        if len(found.ids) == count:
+            return found
+        [present] = runner.one(
+            f"{indexed} = $length WITH node LIMIT $asked RETURN count(*)", asked=asked, **values
+        )
+        if present <= len(found.ids):
+            return found
+        if present < asked:
+            break
+        asked *= 4
+    # All the vectors are wanted, or so many that the index is no help.
+    function = "euclidean" if str(index.similarity).upper() == "EUCLIDEAN" else "cosine"
+    nonzero = f"any(each IN toFloatList({stored}) WHERE each <> 0)"
+    scan = f"""
+        {indexed} = $length
+        WITH node, CASE WHEN {nonzero if function == "cosine" else "true"}
+                   THEN vector.similarity.{function}({stored}, $vector) END AS score
+        WHERE score IS NOT NULL {_BEST}
+        """
+    return _hits(runner, scan, count, **values)
+
+
+def _length(value: str) -> str:
+    """Cypher for the length of a vector, and null for any other value."""
+    numbers = f"{value} IS :: LIST<INTEGER | FLOAT> OR valueType({value}) STARTS WITH 'VECTOR'"
+    return f"CASE WHEN {numbers} THEN size({value}) END"
+
+
+def _check_length(runner: Runner, index: Index, indexed: str, length: int) -> None:
+    held = index.dimensions
+    if held is None:
+        statement = f"RETURN EXISTS {{ {indexed} = $length }}"
+        if not runner.one(statement, length=length)[0]:
+            stored = f"node.{quoted(index.properties[0])}"
+            rows = runner.run(f"{indexed} > 0 RETURN size({stored}) LIMIT 1")
+            held = rows[0][0] if rows else None
+    if held not in (None, length):
         raise InputError(
-            f"vector has {len(vector)} values, but the index {index.name!r} "
-            f"holds vectors of {index.dimensions}."
+            f"vector has {length} values, but the index {index.name!r} holds vectors of {held}."
         )
-    return Columns(
-        *runner.one(
-            """
-            CALL db.index.vector.queryNodes($index, $count, $vector) YIELD node, score
-            RETURN collect(id(node)), collect(score)
-            """,
-            index=index.name,
-            vector=vector,
-            count=count,
-        )
-    )
+
+
+def _hits(runner: Runner, clauses: str, count: int, **parameters: Any) -> Columns:
+    """The at most `count` values of `node` and `score` that the clauses give."""
+    if count <= ROW_VALUES:
+        statement = f"{clauses} {collected(USERS_ID, 'score')}"
+        return Columns(*runner.one(statement, count=count, **parameters))
+    statement = f"{LANGUAGE} {clauses} RETURN {USERS_ID}, score"
+    return Columns(*as_columns(runner.stream(statement, {"count": count, **parameters}), 2))

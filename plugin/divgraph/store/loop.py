@@ -1,7 +1,7 @@
 """The database of an async driver, for worker threads: they hand each statement to its loop."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextvars import ContextVar, copy_context
 from queue import SimpleQueue
@@ -12,7 +12,7 @@ from neo4j import READ_ACCESS, AsyncDriver, AsyncManagedTransaction, AsyncResult
 
 from divgraph.errors import InputError
 from divgraph.store.bolt import DriverDatabase, DriverRunner, session_config
-from divgraph.store.runner import Parameters, Row, Runner, T
+from divgraph.store.runner import Parameters, Row, T
 
 ROWS_PER_FETCH = 1_000
 
@@ -68,7 +68,7 @@ class LoopRunner(DriverRunner):
         super().__init__(database)
         self._transaction = transaction
 
-    def stream(self, statement: str, parameters: Parameters) -> Iterator[Row]:
+    def rows(self, statement: str, parameters: Parameters) -> Iterator[Row]:
         async def begin() -> tuple[AsyncResult, list[Any]]:
             result = await self._transaction.run(statement, dict(parameters))
             return result, await result.fetch(ROWS_PER_FETCH)
@@ -100,9 +100,9 @@ class LoopDatabase(DriverDatabase):
         self._driver = driver
         self._name = name
 
-    def execute(self, access_mode: str, work: Callable[[Runner], T]) -> T:
+    def execute(self, access_mode: str, work: Callable[[DriverRunner], T]) -> T:
         # The driver opens, retries and commits on the loop. Each attempt comes back to this thread.
-        attempts: SimpleQueue[tuple[Runner, Future[T]] | None] = SimpleQueue()
+        attempts: SimpleQueue[tuple[DriverRunner, Future[T]] | None] = SimpleQueue()
 
         async def attempt(transaction: AsyncManagedTransaction) -> T:
             outcome: Future[T] = Future()
@@ -123,3 +123,12 @@ class LoopDatabase(DriverDatabase):
             except Exception as error:
                 outcome.set_exception(error)
         return managed.result()
+
+    def share_bookmarks(self, bookmarks: Collection[str] = ()) -> Collection[str]:
+        async def share() -> Collection[str]:
+            manager = self._driver.execute_query_bookmark_manager
+            if bookmarks:
+                await manager.update_bookmarks((), bookmarks)
+            return await manager.get_bookmarks()
+
+        return _wait(share)

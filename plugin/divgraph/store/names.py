@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from divgraph.errors import unknown
+from divgraph.errors import InputError, unknown
+from divgraph.store.ownership import LABELS, TYPES, own_node, own_relationship
 from divgraph.store.runner import Runner
 
 NameKind = Literal["label", "relationship type", "property"]
@@ -12,6 +13,14 @@ _CATALOGUES: dict[NameKind, str] = {
     "relationship type": "CALL db.relationshipTypes() YIELD relationshipType AS type "
     "RETURN collect(type)",
     "property": "CALL db.propertyKeys() YIELD propertyKey RETURN collect(propertyKey)",
+}
+# The names that divgraph stores things under, and the test for a user's thing of such a name.
+_OWN: dict[NameKind, dict[str, str]] = {
+    "label": {each: f"(n:{each}) WHERE NOT {own_node('n', each)}" for each in LABELS},
+    "relationship type": {
+        each: f"()-[r:{each}]->() WHERE NOT {own_relationship('r', each)}" for each in TYPES
+    },
+    "property": {},
 }
 
 
@@ -32,9 +41,13 @@ def existing(runner: Runner, kind: NameKind) -> list[str]:
 
 
 def require(runner: Runner, kind: NameKind, *names: str | None) -> None:
-    """Raise for a name that the database lacks, suggesting the nearest that it has."""
-    wanted = [name for name in names if name is not None]
+    """Raise for a name that the user's data lacks."""
+    wanted, own = [name for name in names if name is not None], _OWN[kind]
     known = existing(runner, kind) if wanted else []
     for name in wanted:
         if name not in known:
-            raise unknown(kind, name, known)
+            raise unknown(kind, name, set(known) - own.keys())
+        if name in own and not runner.one(f"RETURN EXISTS {{ MATCH {own[name]} }}")[0]:
+            raise InputError(
+                f"There is no {kind} {name!r} but on what divgraph has stored, which never counts."
+            )

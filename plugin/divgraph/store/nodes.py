@@ -1,48 +1,74 @@
 """Finding the nodes that users name, and reading what they hold."""
 
 import re
-import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from divgraph.batching import batched
 from divgraph.errors import InputError
-from divgraph.options import is_number
-from divgraph.store.names import quoted, require
+from divgraph.options import brief, is_number
+from divgraph.store.names import existing, quoted, require
+from divgraph.store.ownership import own_node
 from divgraph.store.runner import NodeRef, Runner
 from divgraph.store.values import collected
 
 Details = dict[int, tuple[str, dict[str, Any]]]
 
 BATCH = 20_000
+NO_NODE = -2  # In place of an id, for a node that does not count.
+# The id of `node`, or NO_NODE if it is divgraph's own.
+USERS_ID = f"CASE WHEN {own_node('node')} THEN {NO_NODE} ELSE id(node) END"
 # The properties of `node` as pairs, without those named in $omitted.
 PROPERTIES = "[key IN keys(node) WHERE NOT key IN $omitted | [key, node[key]]]"
 _ELEMENT_ID = re.compile(r"\d+:[0-9a-f-]{36}:\d+")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+
+
+def is_element_id(text: str) -> bool:
+    return _ELEMENT_ID.fullmatch(text) is not None
 
 
 def element_id_of(option: str, reference: Any, keyed: bool) -> str | None:
     """The element id that a reference to a node holds, or None if it is a value of the key."""
     if isinstance(reference, str):
-        return None if keyed and not _ELEMENT_ID.fullmatch(reference) else reference
+        return None if keyed and not is_element_id(reference) else reference
     if isinstance(element_id := getattr(reference, "element_id", None), str):
         return element_id
     if keyed and is_number(reference):
         return None
     raise InputError(
         f"{option} takes nodes, element ids or, given label and key, values of that key; "
-        f"not {reprlib.repr(reference)}."
+        f"not {brief(reference)}."
     )
 
 
-def resolve(
+def key_values(value: Any) -> list[Any]:
+    """What a key may hold to match: the value, or else the integer that it spells.
+
+    A flag's value is always text, as is the key of a map in Cypher or JSON.
+    """
+    return [value, int(value)] if isinstance(value, str) and _INTEGER.fullmatch(value) else [value]
+
+
+def find(
     runner: Runner, option: str, references: Sequence[Any], label: str | None, key: str | None
 ) -> list[int]:
-    """The id of each node, in order. Ids hold only while the transaction is open."""
+    """The id of each node, in order, or NO_NODE for one of divgraph's own.
+
+    Ids hold only while the transaction is open.
+    """
     known = [each.id for each in references if type(each) is NodeRef and each.id is not None]
     if len(known) == len(references):
-        return known
-    named = [element_id_of(option, each, key is not None) for each in references]
+        return users_ids(runner, known)
+    keyed = label is not None and key is not None
+    named = [element_id_of(option, each, keyed) for each in references]
     element_ids = [each for each in named if each is not None]
-    by_element_id = _by_element_id(runner, option, element_ids) if element_ids else []
+    by_element_id = ids_of(runner, element_ids)
+    if None in by_element_id:
+        raise InputError(
+            f"{option}: no node has the element id {element_ids[by_element_id.index(None)]!r}. "
+            "To name nodes by a property, give label and key."
+        )
     if len(element_ids) == len(references) or label is None or key is None:
         return by_element_id
     values = [value for value, each in zip(references, named, strict=True) if each is None]
@@ -50,46 +76,77 @@ def resolve(
     return [next(keyed_ids if each is None else ids) for each in named]
 
 
-def _by_element_id(runner: Runner, option: str, element_ids: list[str]) -> list[int]:
-    ids: list[int] = runner.one(
-        """
-        UNWIND $element_ids AS element_id
-        OPTIONAL MATCH (node) WHERE elementId(node) = element_id
-        RETURN collect(coalesce(id(node), -1))
-        """,
-        element_ids=element_ids,
-    )[0]
-    if -1 in ids:
-        raise InputError(
-            f"{option}: no node has the element id {element_ids[ids.index(-1)]!r}. "
-            "To name nodes by a property, give label and key."
-        )
+def resolve(
+    runner: Runner, option: str, references: Sequence[Any], label: str | None, key: str | None
+) -> list[int]:
+    """Like `find`, for an option that needs each of its nodes."""
+    ids = find(runner, option, references, label, key)
+    if NO_NODE in ids:
+        raise not_users(option, ids.index(NO_NODE))
     return ids
 
 
-def _by_key(runner: Runner, option: str, values: list[Any], label: str, key: str) -> list[int]:
-    found, ids = runner.one(
-        f"""
-        MATCH (node:{quoted(label)}) WHERE node.{quoted(key)} IN $values
-        RETURN collect(node.{quoted(key)}), collect(id(node))
-        """,
-        values=values,
+def not_users(option: str, position: int) -> InputError:
+    return InputError(
+        f"{option}: the node at position {position} is one that divgraph has stored, "
+        "which never counts."
     )
-    id_of: dict[Any, int] = {}
-    for value, node in zip(found, ids, strict=True):
-        if id_of.setdefault(value, node) != node:
-            raise InputError(f"{option}: several {label!r} nodes have the {key} {value!r}.")
+
+
+def users_ids(runner: Runner, ids: list[int]) -> list[int]:
+    """The ids, with NO_NODE for those of divgraph's own nodes."""
+    statement = f"MATCH (node) WHERE id(node) IN $ids AND {own_node('node')} RETURN id(node)"
+    own = {id for batch in batched(ids, 10 * BATCH) for (id,) in runner.run(statement, ids=batch)}
+    return [NO_NODE if id in own else id for id in ids] if own else ids
+
+
+def ids_of(runner: Runner, element_ids: Sequence[str]) -> list[Any]:
+    """Each node's id: NO_NODE for one of divgraph's own, and None for one that is not there."""
+    return _each(runner, element_ids, USERS_ID, "elementId", missing=lambda: None)
+
+
+def _by_key(runner: Runner, option: str, values: list[Any], label: str, key: str) -> list[int]:
+    statement = f"""
+        MATCH (node:{quoted(label)})
+        WHERE node.{quoted(key)} IN $values AND NOT {own_node("node")}
+        {collected(f"node.{quoted(key)}", "id(node)")}
+        """
+    holders: dict[Any, set[int]] = {}
+    for batch in batched(values, 10 * BATCH):
+        sought = [each for value in batch for each in key_values(value)]
+        for value, id in zip(*runner.one(statement, values=sought), strict=True):
+            holders.setdefault(value, set()).add(id)
+    ids: list[int] = []
     for value in values:
-        if value not in id_of:
+        found = next(filter(None, map(holders.get, key_values(value))), None)
+        if found is None:
             require(runner, "label", label)
             require(runner, "property", key)
             raise InputError(f"{option}: no {label!r} node has the {key} {value!r}.")
-    return [id_of[value] for value in values]
+        if len(found) > 1:
+            raise InputError(f"{option}: several {label!r} nodes have the {key} {value!r}.")
+        ids += found
+    return ids
+
+
+def other_labels_with(runner: Runner, label: str, key: str, value: Any) -> list[str]:
+    """The labels of nodes that have this value of the key, though not the label."""
+    others = sorted(set(existing(runner, "label")) - {label})
+    # Label by label, so that each one's index can serve.
+    tests = (
+        f"""EXISTS {{
+            MATCH (node:{quoted(other)}) WHERE node.{quoted(key)} IN $values
+            AND NOT node:{quoted(label)} AND NOT {own_node("node")}
+        }}"""
+        for other in others
+    )
+    [found] = runner.one(f"RETURN [{', '.join(tests)}]", values=key_values(value))
+    return [other for other, has in zip(others, found, strict=True) if has]
 
 
 def values_of(runner: Runner, ids: Sequence[int], name: str) -> list[Any]:
     """Each node's value of a property, with an empty list for none."""
-    return _each(runner, ids, f"node.{quoted(name)}")
+    return _each(runner, ids, f"coalesce(node.{quoted(name)}, [])")
 
 
 def element_ids_of(runner: Runner, ids: Sequence[int]) -> list[Any]:
@@ -97,15 +154,33 @@ def element_ids_of(runner: Runner, ids: Sequence[int]) -> list[Any]:
     return _each(runner, ids, "elementId(node)")
 
 
-def _each(runner: Runner, ids: Sequence[int], expression: str) -> list[Any]:
+def counts_of(runner: Runner, ids: Sequence[int], pattern: str) -> list[int]:
+    """For each node, how many matches a pattern from `node` has."""
+    return _each(runner, ids, f"COUNT {{ {pattern} }}", missing=int)
+
+
+def _each(
+    runner: Runner,
+    ids: Sequence[Any],
+    expression: str,
+    function: str = "id",
+    missing: Callable[[], Any] = list,
+) -> list[Any]:
+    """The value of an expression on each `node`, in the order of the ids."""
     statement = f"""
-        UNWIND $ids AS id
-        OPTIONAL MATCH (node) WHERE id(node) = id
-        RETURN {collected(expression)}
+        UNWIND range(0, size($ids) - 1) AS place
+        MATCH (node) WHERE {function}(node) = $ids[place]
+        {collected("place", expression)}
         """
-    batches = [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
-    rows = runner.map(lambda runner, batch: runner.one(statement, ids=batch), batches)
-    return [value for (values,) in rows for value in values]
+
+    def read(runner: Runner, batch: list[Any]) -> list[Any]:
+        places, values = runner.one(statement, ids=batch)
+        if places == list(range(len(batch))):
+            return list(values)
+        found = dict(zip(places, values, strict=True))
+        return [found[place] if place in found else missing() for place in range(len(batch))]
+
+    return [value for values in runner.map(read, [*batched(ids, BATCH)]) for value in values]
 
 
 def replaced(runner: Runner, keys: Mapping[str, Any], label: str, key: str) -> list[str]:
@@ -125,17 +200,17 @@ def replaced(runner: Runner, keys: Mapping[str, Any], label: str, key: str) -> l
 
 def details_of(runner: Runner, ids: Sequence[int], omitted: Sequence[str] | None) -> Details:
     """The element id of each node that is still there and, given `omitted`, its properties."""
-    found, element_ids, properties = runner.one(
-        f"""
+    statement = f"""
         UNWIND $ids AS id
         MATCH (node) WHERE id(node) = id
-        RETURN collect(id), collect(elementId(node)),
-               collect({"[]" if omitted is None else PROPERTIES})
-        """,
-        ids=ids,
-        omitted=omitted,
-    )
-    return dict(zip(found, zip(element_ids, map(dict, properties), strict=True), strict=True))
+        RETURN collect([id, elementId(node), {"[]" if omitted is None else PROPERTIES}])
+        """
+    # Properties can be large, so fewer nodes go at a time with them.
+    return {
+        id: (element_id, dict(properties))
+        for batch in batched(ids, BATCH if omitted is None else 1_000)
+        for id, element_id, properties in runner.one(statement, ids=batch, omitted=omitted)[0]
+    }
 
 
 def describe(runner: Runner, id: int) -> str | None:
@@ -148,5 +223,5 @@ def describe(runner: Runner, id: int) -> str | None:
         id=id,
     )
     for element_id, name in rows:
-        return f"node {element_id}" + ("" if name is None else f" ({reprlib.repr(name)})")
+        return f"node {element_id}" + ("" if name is None else f" ({brief(name)})")
     return None

@@ -5,9 +5,6 @@ has the values that divgraph stores on it, which every stored format must theref
 own things are locked, changed or deleted, and they are never ranked, walked or compared.
 """
 
-from divgraph.store.names import any_of
-from divgraph.store.runner import Runner
-
 RANKING, MODEL, PROTOTYPE, PART, LOAD = (
     "DiverseRanking",
     "TopicModel",
@@ -56,19 +53,6 @@ def own_relationship(relationship: str, *types: str) -> str:
             tests.append(own_node(f"startNode({relationship})", start))
         kinds[f"{relationship}:{type}"] = tests
     return _any_kind(kinds)
-
-
-def may_lead_to_own(runner: Runner, types: tuple[str, ...]) -> bool:
-    """False if relationships of these types can be followed unchecked, which is much faster."""
-    if not set(TYPES).isdisjoint(types):
-        return True
-    # Neo4j keeps a count for each label, type and direction.
-    counts = " UNION ALL ".join(
-        f"MATCH (:{label}){tail}-[r:{any_of(types)}]-{head}() RETURN count(r) AS found"
-        for label in LABELS
-        for tail, head in (("<", ""), ("", ">"))
-    )
-    return bool(runner.one(f"CALL () {{ {counts} }} RETURN sum(found)")[0])
 
 
 def _tests(variable: str, properties: dict[str, str]) -> list[str]:

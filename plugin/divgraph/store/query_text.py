@@ -1,79 +1,87 @@
-"""Users' own Cypher: made fit to stand inside our statements, and checked not to write."""
+"""Users' own Cypher, which is never edited: checked not to write, and for misspelled names."""
 
 import re
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from divgraph.errors import InputError, nearest, unknown
 from divgraph.store.names import NameKind, existing
-from divgraph.store.runner import Parameters, Plan, Runner
+from divgraph.store.runner import Parameters, Plan, Restart, Runner, T
 
+REMEMBERED_PLANS = 1_000
+
+_WRITING_OPERATOR = re.compile("Create|Merge|Set|Remove|Delete|Drop|Foreach|Transaction[AF]")
+# Neo4j ends a message with the place of the fault, and the line of the statement that holds it.
+_PLACE = re.compile(r" \(line \d+, column \d+ \(offset: .*", re.DOTALL)
 _QUOTED_OR_COMMENT = re.compile(
-    r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`)|//[^\n]*|/\*.*?\*/""", re.DOTALL
+    r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.DOTALL
 )
-_PREFIX = re.compile(r"\s*(CYPHER(\s+\d+)?(\s+\w+\s*=\s*\w+)*\s+)*", re.IGNORECASE)
-_RETURNED = re.compile(
-    r"(?<![\w.$:])RETURN\s+(?:DISTINCT\s)?(.+?)"
-    r"(?=(?<!\sAS)(?<!,)\s+(?:ORDER\s+BY|SKIP|OFFSET|LIMIT|UNION|NEXT)\b|$)",
-    re.IGNORECASE | re.DOTALL,
-)
-_NAMED = re.compile(r"\s*(\*|(?!(true|false|null)\b)[^\W\d]\w*|.*\bAS\s+\w+)\s*", re.I | re.DOTALL)
 _MENTIONS: dict[NameKind, re.Pattern[str]] = {
     "label": re.compile(r"\(\s*\w*\s*:\s*(\w+)"),
     "relationship type": re.compile(r"\[\s*\w*\s*:\s*(\w+)"),
     "property": re.compile(r"\bnode\.(\w+)"),
 }
-_plans: dict[str, Plan] = {}
+# What follows from a statement's text alone, so that each text is explained once.
+_columns: dict[str, tuple[str, ...]] = {}
+_validity: dict[str, bool] = {}
 
 
-class Subquery(NamedTuple):
-    prefix: str  # Such as `CYPHER 25`, which must open the whole statement.
-    body: str
+def columns_of(
+    runner: Runner, option: str, statement: str, parameters: Parameters
+) -> tuple[str, ...]:
+    """The columns of a statement that holds a user's Cypher, which must not write."""
+    if (columns := _columns.get(statement)) is None:
+        plan = runner.explain(statement, parameters)
+        if _writes(runner, plan):
+            raise InputError(f"{option} must only read, but this one writes.")
+        columns = _remember(_columns, statement, plan.columns)
+    return columns
 
 
-@lru_cache(maxsize=256)
-def as_subquery(query: str) -> Subquery:
-    """The query with no closing semicolon and a name for each column, as `CALL {}` demands."""
-    text = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or " ", query).rstrip("; \t\r\n")
-    start = match.end() if (match := _PREFIX.match(text)) else 0
-    prefix, body = text[:start], text[start:]
-    clauses = list(_RETURNED.finditer(_outline(body)))
-    for clause in reversed(clauses):
-        end = clause.end()
-        for position, column in reversed(list(enumerate(clause[1].split(",")))):
-            if not _NAMED.fullmatch(column):
-                body = f"{body[:end]} AS divgraph_{position}{body[end:]}"
-            end -= len(column) + 1
-    return Subquery(prefix, body if clauses else f"{body} RETURN *")
+def check_predicate(runner: Runner, where: str, statement: str, parameters: Parameters) -> None:
+    """Refuse a `where` that does not fit into our statement, without quoting the statement."""
+    try:
+        columns_of(runner, "where", statement, parameters)
+    except InputError as error:
+        cause, found = _PLACE.subn("", str(error))
+        if not found:
+            raise
+        raise InputError(
+            f"where must be a predicate on node, such as node.year > 2000, not {where!r}. {cause}"
+        ) from error
 
 
-def _outline(text: str) -> str:
-    """The text with everything in quotes or brackets blanked out, character for character."""
-    unquoted = _QUOTED_OR_COMMENT.sub(
-        lambda match: ("x" if match[0][0] == "`" else "#") * len(match[0]), text
+def is_valid(runner: Runner, statement: str, parameters: Parameters) -> bool:
+    """Whether Neo4j accepts the statement. The first refusal costs a new transaction."""
+    if (valid := _validity.get(statement)) is None:
+        try:
+            runner.explain(statement, parameters)
+        except InputError:
+            _remember(_validity, statement, False)
+            raise Restart from None
+        valid = _remember(_validity, statement, True)
+    return valid
+
+
+def _remember(memory: dict[str, T], statement: str, value: T) -> T:
+    if len(memory) >= REMEMBERED_PLANS:
+        memory.clear()
+    memory[statement] = value
+    return value
+
+
+def _writes(runner: Runner, plan: Plan) -> bool:
+    if plan.writes is not None:
+        return plan.writes
+    procedures = (
+        each.partition("(")[0] for name, each in plan.operators if "ProcedureCall" in name
     )
-    outline, depth = [], 0
-    for character in unquoted:
-        depth += character in "([{"
-        outline.append("#" if depth else character)
-        depth -= character in ")]}"
-    return "".join(outline)
-
-
-def reading_plan(runner: Runner, option: str, statement: str, parameters: Parameters) -> Plan:
-    """The plan of a statement that holds a user's Cypher, which must not write."""
-    # Columns and writes follow from the text alone, so each text is explained once.
-    if (plan := _plans.get(statement)) is None:
-        if len(_plans) >= 1_000:
-            _plans.clear()
-        plan = _plans[statement] = runner.explain(statement, parameters)
-    if plan.writes is not False:
-        raise InputError(f"{option} must only read, but this one writes.")
-    return plan
+    return any(_WRITING_OPERATOR.search(name) for name, _ in plan.operators) or any(
+        runner.explain(f"CALL {procedure}", {}).writes for procedure in procedures
+    )
 
 
 def rows_as_maps(runner: Runner, option: str, query: str) -> list[dict[str, Any]]:
-    columns = reading_plan(runner, option, query, {}).columns
+    columns = columns_of(runner, option, query, {})
     return [dict(zip(columns, row, strict=True)) for row in runner.stream(query, {})]
 
 
@@ -84,5 +92,5 @@ def check_spelling(runner: Runner, cypher: str) -> None:
         names = mention.findall(text)
         known = existing(runner, kind) if names else []
         for name in names:
-            if name not in known and nearest(name, known, cutoff=0.75):
+            if name not in known and nearest(name, known):
                 raise unknown(kind, name, known)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,12 +11,14 @@ from divgraph.core.arrays import Floats, Mask, Positions
 from divgraph.errors import InputError
 from divgraph.options import is_number
 from divgraph.store.names import any_of, quoted, require
-from divgraph.store.nodes import describe
+from divgraph.store.nodes import counts_of, describe
+from divgraph.store.ownership import LABELED_AS, LABELS, TYPES, own_node, own_relationship
 from divgraph.store.runner import Runner
-from divgraph.store.values import as_numbers, collected, spelled
+from divgraph.store.values import as_numbers, collected, in_part, parts, spelled
 
 Ids = Positions  # Neo4j's own node ids, which hold only while the transaction is open.
 Direction = Literal["out", "in", "both"]
+WAYS: tuple[Direction, ...] = ("out", "in")
 
 # A relationship travels as one integer: its far node's id, then its near node's place in the batch.
 PLACE_BITS = 12
@@ -57,9 +59,32 @@ class Pattern:
     types: tuple[str, ...]
     direction: Direction = "out"
     weight: str | None = None
+    guarded: bool = False  # Whether to check for divgraph's own, which slows reading down.
+
+    @property
+    def ways(self) -> tuple[Direction, ...]:
+        return WAYS if self.direction == "both" else (self.direction,)
 
     def going(self, direction: Direction) -> "Pattern":
         return replace(self, direction=direction)
+
+    def guarded_if_needed(self, runner: Runner) -> "Pattern":
+        """The pattern, kept from leading to anything that divgraph has stored."""
+        # Neo4j keeps a count for each label, type and direction.
+        counts = " UNION ALL ".join(
+            f"MATCH (:{label}){self.going(way)}() RETURN count(r) AS found"
+            for label in LABELS
+            for way in WAYS
+        )
+        needed = not set(TYPES).isdisjoint(self.types) or bool(
+            runner.one(f"CALL () {{ {counts} }} RETURN sum(found)")[0]
+        )
+        return replace(self, guarded=needed)
+
+    def match(self, near: str) -> str:
+        """The clause that matches each `r` of the node and the node `far` at its other end."""
+        own = f"{own_node('far')} OR {own_relationship('r', LABELED_AS)}"
+        return f"MATCH ({near}){self}(far) {f'WHERE NOT ({own})' if self.guarded else ''}"
 
     def __str__(self) -> str:
         tail = "<" if self.direction == "in" else ""
@@ -67,30 +92,43 @@ class Pattern:
         return f"{tail}-[r:{any_of(self.types)}]-{head}"
 
 
-def pages(runner: Runner, pattern: Pattern, batch: Ids) -> Iterator[Pairs]:
-    """All the relationships of at most MAX_BATCH nodes."""
-    for skip in count(0, PAGE):
-        pairs = page(runner, pattern, batch, skip, PAGE)
-        yield pairs
+def pages(runner: Runner, pattern: Pattern, batch: Ids, sizes: Ids | None) -> Iterator[Pairs]:
+    """All the relationships of at most MAX_BATCH nodes, whose degrees may be known."""
+    if sizes is None:
+        pairs = page(runner, pattern, batch, limit=PAGE)
         if len(pairs.near) < PAGE:
+            yield pairs
             return
+        sizes = degrees(runner, pattern, batch)
+    # Neo4j promises no order, so a page cannot go on where another ended. Each holds whole nodes,
+    # or else a share of a hub's relationships that is chosen by their ids.
+    starts = np.flatnonzero(np.diff(np.cumsum(sizes) // PAGE, prepend=-1)).tolist()
+    for start, end in pairwise([*starts, len(batch)]):
+        for part in parts(1 + int(sizes[start:end].sum()) // (2 * PAGE)):
+            pairs = page(runner, pattern, batch[start:end], **part)
+            yield pairs._replace(near=pairs.near + start)
 
 
-def page(runner: Runner, pattern: Pattern, batch: Ids, skip: int, limit: int) -> Pairs:
+def page(
+    runner: Runner, pattern: Pattern, batch: Ids, limit: int | None = None, **part: int
+) -> Pairs:
+    """The relationships of the nodes: all, any `limit` of them, or those `in_part`."""
     weight = pattern.weight and f"r.{quoted(pattern.weight)}"
+    is_split = part.get("divgraph_parts", 1) > 1
     # SKIP 0 keeps the planner from scanning the whole type in place of expanding these nodes.
     packed, weights = runner.one(
         f"""
         UNWIND range(0, size($ids) - 1) AS place
         MATCH (near) WHERE id(near) = $ids[place]
         WITH near, place SKIP 0
-        MATCH (near){pattern}(far)
-        WITH place, far{", r" if weight else ""} {"SKIP $skip" if skip else ""} LIMIT $limit
-        RETURN collect(id(far) * {MAX_BATCH} + place), {collected(weight)}
+        {pattern.match("near")}
+        {f"WITH place, far, r WHERE {in_part('r')}" if is_split else ""}
+        {"" if limit is None else f"WITH place, far{', r' if weight else ''} LIMIT $limit"}
+        {collected(f"id(far) * {MAX_BATCH} + place", weight)}
         """,
         ids=batch.tolist(),
-        skip=skip,
         limit=limit,
+        **part,
     )
     values = np.fromiter(packed, np.int64, len(packed))
     near = (values & (MAX_BATCH - 1)).astype(np.int32)
@@ -98,26 +136,21 @@ def page(runner: Runner, pattern: Pattern, batch: Ids, skip: int, limit: int) ->
 
 
 def degrees(runner: Runner, pattern: Pattern, ids: Ids) -> Ids:
-    counts = runner.one(
-        f"""
-        UNWIND $ids AS id
-        OPTIONAL MATCH (near) WHERE id(near) = id
-        RETURN collect(COUNT {{ (near){pattern}() }})
-        """,
-        ids=ids.tolist(),
-    )[0]
-    return np.array(counts, np.int64)
+    # With nothing named, Neo4j takes a stored degree in place of counting.
+    counted = pattern.match("node") if pattern.guarded else f"(node){pattern}()"
+    return np.array(counts_of(runner, ids.tolist(), counted), np.int64)
 
 
 def checked_weights(runner: Runner, pattern: Pattern, pairs: Pairs, near: Ids, far: Ids) -> Pairs:
     """The pairs, whose ends have these ids, once all their weights have proved usable."""
     if pairs.weights is None or pattern.weight is None:
         return pairs
-    usable = np.isfinite(pairs.weights) & (pairs.weights >= 0)
+    usable = np.isfinite(pairs.weights) & (pairs.weights >= 0) | (near == far)  # Loops are ignored.
     for start, end in zip(near[~usable].tolist(), far[~usable].tolist(), strict=True):
         rows = runner.run(
             f"""
-            MATCH (near){pattern}(far) WHERE id(near) = $start AND id(far) = $end
+            MATCH (near), (far) WHERE id(near) = $start AND id(far) = $end
+            {pattern.match("near")}
             RETURN r.{quoted(pattern.weight)}
             """,
             start=start,

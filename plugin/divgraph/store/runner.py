@@ -12,6 +12,11 @@ Parameters = Mapping[str, Any]
 
 # Our own statements name their language, so that a server's default does not matter to them.
 LANGUAGE = "CYPHER 5"
+NOT_A_NODE = -1  # In place of an id, for a value that should have been a node.
+
+
+class Restart(Exception):
+    """A failed trial has ended the transaction. Its outcome is noted, so the work can rerun."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +71,7 @@ class Runner(ABC):
     def stream_ids(
         self, statement: str, parameters: Parameters, columns: Sequence[str]
     ) -> Iterator[Row] | None:
-        """Like `stream` for only these columns, with the first as a node's id, or else as -1.
+        """Like `stream` for only these columns, with the first as a node's id or NOT_A_NODE.
 
         None unless the runner is inside the server, where it can cut the rows before they travel.
         """

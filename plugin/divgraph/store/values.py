@@ -1,20 +1,55 @@
-"""Property values on their way from the database. An empty list stands for a missing one."""
+"""Property values on their way from the database. An empty list counts as missing."""
 
 import math
-import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
 
+from divgraph.batching import batched
 from divgraph.core.arrays import Floats
-from divgraph.options import is_number
+from divgraph.options import brief, is_number
+
+# A statement puts at most about this many values of a column into one row, to spare the heap.
+ROW_VALUES = 1 << 20
 
 
-def collected(expression: str | None) -> str:
-    """Cypher for the list of an expression's values, or for null if there is no expression."""
-    # collect() drops nulls, which would shift the values after them. A bare null would be a key.
-    return "max(null)" if expression is None else f"collect(coalesce({expression}, []))"
+def collected(*expressions: str | None) -> str:
+    """Cypher that returns one row: for each expression the list of its values, for None null.
+
+    The lists are in step on any runtime, though in no particular order.
+    """
+    given = [each for each in expressions if each is not None]
+    if len(given) == 1:
+        lists = (f"collect({each})" if each else "max(null)" for each in expressions)
+        return f"RETURN {_columns(lists)}"
+    places = count()
+    lists = (f"[row IN rows | row[{next(places)}]]" if each else "null" for each in expressions)
+    return f"WITH collect([{', '.join(given)}]) AS rows RETURN {_columns(lists)}"
+
+
+def _columns(expressions: Iterable[str]) -> str:
+    return ", ".join(f"{each} AS column{place}" for place, each in enumerate(expressions))
+
+
+def in_part(entity: str) -> str:
+    """Cypher for whether a node or relationship is in $divgraph_part of $divgraph_parts."""
+    # Scrambled, since ids often come at regular intervals.
+    return f"id({entity}) * 40503 / 65536 % $divgraph_parts = $divgraph_part"
+
+
+def parts(number: int) -> Iterator[dict[str, int]]:
+    """The parameters of `in_part`, for each of so many parts in turn."""
+    return ({"divgraph_parts": number, "divgraph_part": part} for part in range(number))
+
+
+def as_columns(rows: Iterable[Sequence[Any]], width: int) -> list[list[Any]]:
+    columns: list[list[Any]] = [[] for _ in range(width)]
+    for batch in batched(rows, 10_000):
+        for column, values in zip(columns, zip(*batch, strict=True), strict=True):
+            column.extend(values)
+    return columns
 
 
 def as_numbers(values: Sequence[Any]) -> Floats:
@@ -40,4 +75,4 @@ def is_missing(value: Any) -> bool:
 
 def spelled(value: Any) -> str:
     """A value as a message shows it."""
-    return "missing" if is_missing(value) else reprlib.repr(value)
+    return "missing" if is_missing(value) else brief(value)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from divgraph.errors import InputError, unknown
 from divgraph.store.names import any_of, quoted, require
 from divgraph.store.ownership import TYPES, own_node, own_relationship
-from divgraph.store.query_text import check_spelling, reading_plan
+from divgraph.store.query_text import check_predicate, check_spelling
 from divgraph.store.runner import Runner
 from divgraph.store.topics.reading import every, in_batches, neighbours, scan
 from divgraph.taxem.projection import Integers
@@ -89,7 +89,7 @@ def matching(runner: Runner, ids: Sequence[int], only: Filter) -> list[int]:
         RETURN collect(id(node))
         """
     parameters = dict(only.parameters or {})
-    reading_plan(runner, "where", statement, parameters | {"divgraph_ids": []})
+    check_predicate(runner, only.where, statement, parameters | {"divgraph_ids": []})
     kept: set[int] = set()
     for batch in in_batches(ids, 100_000):
         [(found,)] = runner.stream(statement, parameters | {"divgraph_ids": batch})

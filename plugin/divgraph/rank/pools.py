@@ -1,0 +1,72 @@
+"""The pools that a list is picked from.
+
+An index or a walk has more matches than are worth reading, so a list starts on the best few. If it
+uses them up, it goes on in a larger pool. Each pool opens with all of the one before, so a longer
+list opens with all of a shorter one.
+"""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from divgraph.rank.candidates import NO_CANDIDATES, Candidates, gather
+from divgraph.rank.graph import Graph
+from divgraph.rank.options import DEFAULT_POOL, RankOptions
+from divgraph.rank.seeds import NearSeeds
+from divgraph.store.candidates import MAX_CANDIDATES, check_size
+from divgraph.store.nodes import NO_NODE
+from divgraph.store.relationships import Ids
+
+WIDENING = 4
+
+
+class Matches(Protocol):
+    def fill(self, pool: Candidates, size: int) -> Candidates:
+        """The pool with more matches, up to `size`. With none more only if there are none."""
+
+
+def pools(graph: Graph, options: RankOptions) -> Iterator[Candidates]:
+    """At least one pool. Nothing is read for the next until it is asked for."""
+    excluded = np.append(graph.find("exclude", options.exclude), NO_NODE)
+    if options.seeds is None and options.index is None:
+        yield gather(graph, options, excluded)
+        return
+    matches: Matches = (IndexMatches if options.seeds is None else NearSeeds)(
+        graph, options, excluded
+    )
+    size = options.pool or DEFAULT_POOL
+    pool, before = matches.fill(NO_CANDIDATES, size), -1
+    while len(pool) > before:
+        check_size(len(pool))
+        yield pool
+        if len(pool) in (0, options.pool):
+            return
+        size *= WIDENING if len(pool) == size else 1
+        pool, before = matches.fill(pool, size), len(pool)
+
+
+class IndexMatches:
+    """The best matches of `search` or `vector` that pass the filters."""
+
+    def __init__(self, graph: Graph, options: RankOptions, excluded: Ids) -> None:
+        self._graph, self._options, self._excluded = graph, options, excluded
+        self._found = NO_CANDIDATES
+        self._checked = excluded  # So that `where` meets each node once.
+        self._asked = 0
+        self._has_more = True
+
+    def fill(self, pool: Candidates, size: int) -> Candidates:
+        while len(self._found) < size and self._has_more:
+            check_size(self._asked)
+            wanted = max(size + len(self._excluded), WIDENING * self._asked)
+            self._asked = min(wanted, MAX_CANDIDATES + 1)
+            ids, scores, _ = self._graph.matches(self._asked)
+            self._has_more = len(ids) == self._asked
+            hits = Candidates(np.array(ids, np.int64), np.array(scores, np.float64))
+            assert hits.scores is not None
+            new = hits.at(np.lexsort((hits.ids, -hits.scores))).without(self._checked).distinct()
+            self._checked = np.append(self._checked, new.ids)
+            admitted = new.admitted(self._graph, self._options)
+            self._found = self._found.filled_from(admitted, self._asked + len(self._found))
+        return pool.filled_from(self._found, size)
