@@ -218,7 +218,7 @@ BAD = [
     ("movies", FILM + "x" * 2000 + ",Two,,\n", {}, "line 3: the id of a Movie has over 1,000"),
     ("movies", FILM, {"year_column": "made"}, "no column 'made' among .*'year'"),
     ("movies", FILM, {"encoding": "utf-9"}, "no text encoding 'utf-9'"),
-    ("movies", FILM, {"costars": True}, "nearest is 'coStars'"),
+    ("movies", FILM, {"costars": True}, "nearest is 'co_stars'"),
     ("movies", "title,people\nOne,Actor A\n", {}, "no column for the cast .*--cast-column"),
     ("movies", 'title,cast\nBig,"Hanks, Tom"\n', {}, "line 2: .*--list-separator"),
     ("movies", "One (2001)/Actor A\nTwo/Actor B\n", {}, "line 2: expected Title"),

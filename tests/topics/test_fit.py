@@ -147,7 +147,7 @@ def test_two_taxonomies_must_be_told_apart(library, dg, cypher):
         (None, {"text": "name"}, "None of the documents with a topic has a 'name'"),
         (None, {"embedding": "name"}, "None of the documents with a topic has a 'name'"),
         (None, {"text": ["text", "number"]}, "'text' or 'number' of .* a string, not 0"),
-        (None, {"parent_relationship": "UNDER"}, "'UNDER'. The nearest is 'SUBTOPIC_OF'"),
+        (None, {"parent_relationship": "UNDER"}, "'UNDER'. Valid: SUBTOPIC_OF"),
         (
             "MATCH (a)-[:SUBTOPIC_OF]->(b) CREATE (b)-[:ABOVE]->(a)",
             {"parent_relationship": "ABOVE"},

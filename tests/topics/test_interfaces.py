@@ -77,7 +77,7 @@ def test_through_the_command_line(library, dg, driver, cli):
     assert "flat" in cli("topics", "evaluate", "m").stdout
     failed = cli("topics", "write", "n", check=False)
     assert (failed.returncode, failed.stdout) == (1, "")
-    assert failed.stderr == "Error: There is no topic model 'n'. The nearest is 'm'.\n"
+    assert failed.stderr == "Error: There is no topic model 'n'. Valid: m.\n"
 
 
 def test_the_picture_colours_branches_and_keeps_names_as_text(model, dg, cypher, tmp_path):
