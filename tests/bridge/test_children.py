@@ -109,11 +109,14 @@ class Bench:
     def start_long_call(self, pool, timeout=60):
         """The call, once its child is deep in the work, and that child."""
         child = self.only_child()
+        return self.start_work(pool, child, timeout), child
+
+    def start_work(self, pool, child, timeout=60):
         before = child.cpu_times().user
         call = pool.submit(self.call, LONG, timeout)
         while child.cpu_times().user < before + 1 and not call.done():
             time.sleep(0.05)
-        return call, child
+        return call
 
 
 def write_script(file, body):
@@ -187,9 +190,10 @@ def test_long_work_is_no_hang_where_java_sees_no_processor_time(bench, pool, tmp
     write_script(bench.python, f"{launch}; exec sleep 600 <&- >&- 2>&-")
     bench.kill_children()
     try:
-        assert bench.call() == bench.expected
-        call = pool.submit(bench.call, LONG)
-        time.sleep(7)
+        child = bench.only_child()
+        worker = psutil.Process(int(pids.read_text().split()[-1]))
+        call = bench.start_work(pool, worker)
+        assert not await_end(child, every=0.1, timeout=6)
         assert not call.done()
     finally:
         write_script(bench.python, REAL_PYTHON)
@@ -276,7 +280,7 @@ def test_slow_queries_all_succeed_on_a_bounded_number_of_children(bench, pool):
             RETURN now LIMIT 1
         }
         MATCH (node:Paper) RETURN node, node.stars AS score"""
-    until = round(1000 * (time.time() + 10))
+    until = round(1000 * (time.time() + 18))
     config = {"query": slow, "parameters": {"until": until}, "relationship": "CITES"}
     with bench.keeping_to_the_ceiling():
         assert list(pool.map(bench.call, [config] * 10)) == [bench.expected] * 10
@@ -284,7 +288,7 @@ def test_slow_queries_all_succeed_on_a_bounded_number_of_children(bench, pool):
 
 def test_small_calls_go_on_among_more_large_ones_than_there_are_children(bench, pool):
     with bench.keeping_to_the_ceiling():
-        large = [pool.submit(bench.call, LONG, 90) for _ in range(3)]
+        large = [pool.submit(bench.call, LONG | {"k": k}, 90) for k in range(99_997, 100_000)]
         large += [pool.submit(bench.write, "large", LONG) for _ in range(3)]
         try:
             bench.await_calls(len(large))

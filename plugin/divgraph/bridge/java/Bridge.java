@@ -2,13 +2,17 @@ package divgraph;
 
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.neo4j.graphdb.Transaction;
 import org.neo4j.logging.Log;
 import org.neo4j.procedure.Context;
 import org.neo4j.procedure.TerminationGuard;
 import org.neo4j.procedure.memory.ProcedureMemory;
+import org.neo4j.values.storable.Value;
+import org.neo4j.values.virtual.MapValue;
 
 /**
  * The base of each class of procedures, all of whose work is done in Python. They run Cypher in the
@@ -40,7 +44,7 @@ public abstract class Bridge {
         var heap = new Heap(memory, "this call's result, or the parameters of its statements");
         try {
             // All rows are taken at once, so that a slow reader does not keep a worker.
-            List<?> rows = POOL.use(guard, (lease, nested) -> {
+            List<?> rows = POOL.use(guard, shape(name, arguments), (lease, nested) -> {
                 try (var call = new Call(this, lease, mayWrite, heap)) {
                     return call.run(name, names, arguments, nested);
                 }
@@ -52,6 +56,17 @@ public abstract class Bridge {
             heap.close();
             throw error;
         }
+    }
+
+    /** A hash of the procedure and its options. Lists and maps, which may be huge, are left out. */
+    private static int shape(String name, Object[] arguments) {
+        var options = new HashMap<String, Object>();
+        for (Object argument : arguments) {
+            if (argument instanceof MapValue config) {
+                config.foreach((key, each) -> options.put(key, each instanceof Value ? each : 0));
+            }
+        }
+        return Objects.hash(name, options);
     }
 
     private static <R> R record(Class<R> row, RecordComponent[] columns, List<?> values) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.neo4j.graphdb.ExecutionPlanDescription;
 import org.neo4j.graphdb.Node;
 import org.neo4j.graphdb.QueryExecutionException;
@@ -16,6 +17,11 @@ import org.neo4j.kernel.api.exceptions.Status;
 /** One procedure call: answers Python's requests, in the caller's transaction, until it is done. */
 final class Call implements AutoCloseable {
     private static final int BATCH_BYTES = 256 * 1024;
+
+    // Which statements write. Asking Neo4j each time would slow a small call.
+    private static final Map<Object, Boolean> WRITES = new ConcurrentHashMap<>();
+    private static final int MAX_REMEMBERED = 500;
+    private static final int MAX_REMEMBERED_LENGTH = 4000;
 
     /** An open result. Given `columns`, only those travel, and the first as a node's id. */
     private record Cursor(Result result, List<?> columns) {}
@@ -149,9 +155,19 @@ final class Call implements AutoCloseable {
     }
 
     private boolean writes(Object statement, Object parameters) {
-        try (Result plan = execute("EXPLAIN ", statement, parameters)) {
-            return Boolean.TRUE.equals(writes(plan));
+        Boolean writes = WRITES.get(statement);
+        if (writes == null) {
+            try (Result plan = execute("EXPLAIN ", statement, parameters)) {
+                writes = Boolean.TRUE.equals(writes(plan));
+            }
+            if (WRITES.size() >= MAX_REMEMBERED) {
+                WRITES.clear();
+            }
+            if (statement.toString().length() <= MAX_REMEMBERED_LENGTH) {
+                WRITES.put(statement, writes);
+            }
         }
+        return writes;
     }
 
     /** Null if the statement calls a DBMS procedure: Neo4j then does not say. */

@@ -3,7 +3,6 @@ package divgraph;
 import java.util.Arrays;
 import java.util.List;
 import org.neo4j.kernel.api.exceptions.Status;
-import org.neo4j.procedure.TerminationGuard;
 
 /** A call's use of a worker, which the pool may end early. */
 final class Lease {
@@ -15,21 +14,20 @@ final class Lease {
     private static final long LONG_NANOS = 1_000_000_000;
 
     final Worker worker;
-    final TerminationGuard guard;
+    final Pool.Caller caller;
 
     // Set under the pool's lock.
     boolean seated;
     volatile boolean writes;
 
-    private final Thread thread = Thread.currentThread();
     private final long start = System.nanoTime();
     private long turnStart = start;
     private boolean isPythonsTurn;
     private boolean revoked;
 
-    Lease(Worker worker, TerminationGuard guard, boolean seated) {
+    Lease(Worker worker, Pool.Caller caller, boolean seated) {
         this.worker = worker;
-        this.guard = guard;
+        this.caller = caller;
         this.seated = seated;
     }
 
@@ -40,7 +38,7 @@ final class Lease {
     List<?> exchange(Encoder message, Worker.Reader reader) {
         takeTurn(true);
         try {
-            return worker.exchange(message, reader, guard);
+            return worker.exchange(message, reader, caller.guard());
         } catch (RuntimeException | Error error) {
             worker.kill(); // Part of a message may be left in the pipe.
             throw error;
@@ -101,7 +99,7 @@ final class Lease {
 
     /** Neo4j tells this only through SHOW TRANSACTIONS, which it forbids inside a procedure. */
     boolean waitsForLock() {
-        return Arrays.stream(thread.getStackTrace()).anyMatch(frame ->
+        return Arrays.stream(caller.thread().getStackTrace()).anyMatch(frame ->
                 frame.getClassName().startsWith("org.neo4j.kernel.impl.locking.")
                         && frame.getMethodName().startsWith("wait"));
     }

@@ -2,7 +2,9 @@ package divgraph;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -20,6 +22,9 @@ import org.neo4j.procedure.TerminationGuard;
  * writes. There are fewer seats than workers, so short calls that only read always get their turn.
  */
 final class Pool {
+    /** Calls of one `shape` have like options, so they tend to take a like time. */
+    record Caller(Thread thread, TerminationGuard guard, int shape) {}
+
     private static final int WORKERS = Settings.WORKERS;
     private static final int MAX_WORKERS = WORKERS + 2;
     private static final int SEATS = WORKERS + 1; // The last is only for a call about to write.
@@ -29,8 +34,8 @@ final class Pool {
 
     private final Deque<Worker> idle = new ArrayDeque<>();
     private final List<Lease> leases = new CopyOnWriteArrayList<>(); // The oldest first.
-    private final Deque<Thread> arrivals = new ArrayDeque<>();
-    private final Deque<Thread> preempted = new ArrayDeque<>();
+    private final Deque<Caller> arrivals = new ArrayDeque<>();
+    private final Deque<Caller> preempted = new ArrayDeque<>();
     private final ThreadLocal<Lease> current = new ThreadLocal<>();
 
     Pool() {
@@ -41,7 +46,8 @@ final class Pool {
     }
 
     /** Runs the work, and again if it is preempted. It is told whether its lease is shared. */
-    <T> T use(TerminationGuard guard, BiFunction<Lease, Boolean, T> work) {
+    <T> T use(TerminationGuard guard, int shape, BiFunction<Lease, Boolean, T> work) {
+        var caller = new Caller(Thread.currentThread(), guard, shape);
         Lease outer = current.get();
         try {
             // A query that itself calls divgraph shares its caller's worker, which waits for it.
@@ -49,11 +55,11 @@ final class Pool {
                 return work.apply(outer, true);
             }
             long arrival = System.nanoTime();
-            return run(await(arrivals, guard, () -> admit(guard, arrival)), work);
+            return run(await(arrivals, caller, () -> admit(caller, arrival)), work);
         } catch (Lease.Preempted first) {
             while (true) {
                 try {
-                    return run(await(preempted, guard, () -> readmit(guard)), work);
+                    return run(await(preempted, caller, () -> readmit(caller)), work);
                 } catch (Lease.Preempted again) {
                     // It was waiting for a lock, and gave up its seat.
                 }
@@ -71,7 +77,7 @@ final class Pool {
                 takeBack(lease);
             }
             lease.check();
-            pause(lease.guard);
+            pause(lease.caller.guard());
         }
         lease.check();
         lease.seated = true;
@@ -87,24 +93,36 @@ final class Pool {
         }
     }
 
-    /** First come, first served. `attempt` gives null if it must be tried again later. */
-    private synchronized Lease await(
-            Deque<Thread> queue, TerminationGuard guard, Supplier<Lease> attempt) {
-        Thread self = Thread.currentThread();
-        queue.add(self);
+    /** Waits in a queue. `attempt` gives null if it must be tried again later. */
+    private synchronized Lease await(Deque<Caller> queue, Caller caller, Supplier<Lease> attempt) {
+        queue.add(caller);
         try {
             while (true) {
-                Lease lease = queue.peek() == self ? attempt.get() : null;
+                Lease lease = next(queue) == caller ? attempt.get() : null;
                 if (lease != null) {
                     leases.add(lease);
                     return lease;
                 }
-                pause(guard);
+                pause(caller.guard());
             }
         } finally {
-            queue.remove(self);
+            queue.remove(caller);
             notifyAll();
         }
+    }
+
+    /** First come, first served, but arrivals that look like a long call let the others pass. */
+    private Caller next(Deque<Caller> queue) {
+        if (queue == preempted || queue.size() == 1) {
+            return queue.peek();
+        }
+        Set<Integer> longShapes = new HashSet<>();
+        preempted.forEach(caller -> longShapes.add(caller.shape()));
+        leases.stream().filter(Lease::isLong).forEach(each -> longShapes.add(each.caller.shape()));
+        return queue.stream()
+                .filter(caller -> !longShapes.contains(caller.shape()))
+                .findFirst()
+                .orElse(queue.peek());
     }
 
     private void pause(TerminationGuard guard) {
@@ -117,22 +135,22 @@ final class Pool {
         }
     }
 
-    private Lease admit(TerminationGuard guard, long arrival) {
+    private Lease admit(Caller caller, long arrival) {
         int shortCalls = count(lease -> !lease.isLong());
         if (shortCalls >= WORKERS) {
             return null;
         }
         // While short calls keep the queue moving, waiting is quicker than starting a process.
         Worker worker = take(shortCalls == 0 || Lease.isLongSince(arrival));
-        return worker == null ? null : new Lease(worker, guard, false);
+        return worker == null ? null : new Lease(worker, caller, false);
     }
 
-    private Lease readmit(TerminationGuard guard) {
+    private Lease readmit(Caller caller) {
         if (count(lease -> lease.seated) >= WORKERS && !breakStall()) {
             return null;
         }
         Worker worker = take(true);
-        return worker == null ? null : new Lease(worker, guard, true);
+        return worker == null ? null : new Lease(worker, caller, true);
     }
 
     /** A worker, or null. For an urgent call, a spare one is started or a long call preempted. */
