@@ -55,8 +55,9 @@ def test_a_kill_during_a_fit_and_a_labelling_run(server, victim):
             for process in clients if victim == "clients" else [server.process()]:
                 process.kill()
             for client in clients:
-                client.communicate()
+                _, errors = client.communicate()
                 assert client.returncode != 0
+            assert victim == "clients" or "labels are stored" in " ".join(errors.split())
 
     with server.start().driver() as driver:
         dg = DivGraph(driver)

@@ -55,11 +55,20 @@ def write(
     # After a refusal the batches under way still finish, so that the count of labels is exact.
     starts = takewhile(lambda _: refusal is None, range(0, len(ids), options.batch_size))
     batches = (ids[start : start + options.batch_size] for start in starts)
-    for batch in spread(database, partial(_label_batch, stored, rules), batches, client, threads):
-        refusal = refusal or batch.refusal
-        done += batch.size
-        labelled, skipped = labelled + batch.labelled, skipped + batch.skipped
-        progress("Labelling", done, len(ids))
+    task = partial(_label_batch, stored, rules)
+    try:
+        for batch in spread(database, task, batches, client, threads):
+            refusal = refusal or batch.refusal
+            done += batch.size
+            labelled, skipped = labelled + batch.labelled, skipped + batch.skipped
+            progress("Labelling", done, len(ids))
+    except DivGraphError as error:
+        if atomic or not labelled or isinstance(error, models.ChangedError):
+            raise
+        raise DivGraphError(
+            f"{str(error).rstrip('.')}. At least {labelled:,} labels are stored. "
+            "Label again to do the rest."
+        ) from error
     if refusal is not None:
         if atomic or labelled + skipped == 0:
             raise refusal

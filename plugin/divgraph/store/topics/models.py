@@ -35,6 +35,10 @@ _WHOLE = f"[stored] + {_CONTENTS}"
 names = _MODELS.names
 
 
+class ChangedError(DivGraphError):
+    """A model was dropped or fitted anew while it was in use."""
+
+
 @dataclass(frozen=True)
 class Stored:
     name: str
@@ -160,7 +164,7 @@ def topics(runner: Runner, model: Stored) -> Integers:
 
 def check_unchanged(model: Stored, current: Stored) -> None:
     if current.fit_id != model.fit_id:
-        raise DivGraphError(f"{model.name!r} was fitted anew meanwhile. Label again.")
+        raise ChangedError(f"{model.name!r} was fitted anew meanwhile. Label again.")
 
 
 def keep(runner: Runner, model: Stored) -> None:
@@ -193,5 +197,5 @@ def drop(runner: Runner, name: str) -> bool:
     return found
 
 
-def _dropped(name: str) -> DivGraphError:
-    return DivGraphError(f"The topic model {name!r} was dropped meanwhile.")
+def _dropped(name: str) -> ChangedError:
+    return ChangedError(f"The topic model {name!r} was dropped meanwhile.")
