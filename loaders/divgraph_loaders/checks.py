@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 
+from divgraph.batching import batched
 from divgraph.errors import InputError
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.names import quoted
 from divgraph.store.runner import Runner
 from divgraph_loaders import schema
-from divgraph_loaders.batches import batched
 from divgraph_loaders.keys import Key, Stored
 from divgraph_loaders.ledger import Entry
 from divgraph_loaders.stage import Stage

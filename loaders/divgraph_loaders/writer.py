@@ -7,13 +7,13 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from divgraph.batching import batched
 from divgraph.progress import Progress
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.names import quoted
 from divgraph.store.ownership import LOAD, TYPES, own_relationship
 from divgraph.store.runner import Runner
 from divgraph_loaders import checks, ledger, schema
-from divgraph_loaders.batches import batched
 from divgraph_loaders.keys import Key, Stored
 from divgraph_loaders.records import Relation
 from divgraph_loaders.stage import Stage, StagedNode

@@ -9,10 +9,10 @@ from divgraph.store.candidates import count_nodes
 from divgraph.store.names import quoted
 from divgraph.store.ownership import own_node
 from divgraph.store.runner import Runner
+from divgraph.store.values import ROW_VALUES
 from divgraph.taxem.projection import Integers
 
 BATCH = 2000
-ROW_VALUES = 1 << 20
 IDS_PER_SCAN = 1_000_000
 # A batch of values up to these sizes fits in one row.
 SHORT_TEXT, SHORT_LIST = 4000, 500
