@@ -1,5 +1,6 @@
 """The Python entry point to a database."""
 
+import builtins
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -139,7 +140,7 @@ class Rankings:
         NAME.check("name", name)
         return self._database.write(lambda runner: rankings.drop(runner, name))
 
-    def list(self) -> list[str]:
+    def list(self) -> builtins.list[str]:
         """Their names, sorted."""
         return self._database.read(rankings.names)
 

@@ -30,9 +30,9 @@ def embed():
     """Texts to vectors, by all-MiniLM-L6-v2."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import LocalEntryNotFoundError
-    from onnxruntime import InferenceSession
     from tokenizers import Tokenizer
 
+    onnxruntime = pytest.importorskip("onnxruntime")  # The newest Python may lack a wheel.
     try:
         model, words = (
             hf_hub_download("Xenova/all-MiniLM-L6-v2", name)
@@ -40,7 +40,7 @@ def embed():
         )
     except LocalEntryNotFoundError:
         pytest.skip("the embedding model is not cached, and Hugging Face is out of reach")
-    session, tokenizer = InferenceSession(model), Tokenizer.from_file(words).compile()
+    session, tokenizer = onnxruntime.InferenceSession(model), Tokenizer.from_file(words).compile()
 
     def embed(text):
         tokens = tokenizer.encode(text)

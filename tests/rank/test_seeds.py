@@ -1,5 +1,7 @@
 """Local expansion from seeds, against PageRank solved densely."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -102,18 +104,23 @@ def test_the_heavy_links_of_a_hub_count_wherever_they_are_stored(rank, dg, cyphe
 
 
 @pytest.mark.slow
-def test_a_few_matches_behind_a_large_hub_are_found(rank, cypher):
-    cypher("CREATE (:N {id: 0})-[:R]->(:Hub)")
+def test_a_few_matches_behind_a_large_hub_are_found(dg, cli, cypher):
+    cypher("CREATE (:N {id: 0})-[:R]->(:N:Hub {id: 1})")
     cypher(
         """
-        UNWIND range(1, 500000) AS id CALL (id) {
+        UNWIND range(2, 500000) AS id CALL (id) {
             MATCH (hub:Hub) CREATE (hub)-[:R]->(:N {id: id})
         } IN TRANSACTIONS OF 50000 ROWS
         """
     )
-    rare = {"where": "node.id % 26000 = 0", "k": 20}
-    picks = rank(label="N", key="id", seeds=[0], relationship="R", **rare)
-    assert sorted(picks) == list(range(26000, 500000, 26000))
+    near = {"label": "N", "key": "id", "relationship": "R", "where": "node.id % 26000 = 0", "k": 20}
+    found = [pick.element_id for pick in dg.rank(**near, seeds=[0])]
+    assert len(found) == 19
+    rows = cypher("CALL divgraph.rank.stream($config)", config=near | {"seeds": [0]})
+    assert [row["node"].element_id for row in rows] == found
+    flags = (f"--{name}={value}" for name, value in near.items())
+    picks = json.loads(cli("rank", *flags, "--seeds=0", "--format=json").stdout)["picks"]
+    assert [pick["element_id"] for pick in picks] == found
 
 
 def by_power_steps(links, seed):

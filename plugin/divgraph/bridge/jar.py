@@ -35,17 +35,16 @@ def write_jar(plugins: Path, cache: Path | None = None, progress: Progress = sil
 def _classes(progress: Progress) -> Path:
     # Compiled against the API of the oldest supported release, the classes load on all later ones.
     tools = fetch(PINS / "compiler.sha256", progress)
-    values = fetch(Path(__file__).with_name("values.sha256"), progress)
     classes = cache_folder() / f"bridge-{build()}"
     with FileLock(tools / "lock"):
         if not classes.exists():
             with TemporaryDirectory(dir=classes.parent) as scratch:
-                _compile([tools, values], Path(scratch, "classes")).replace(classes)
+                _compile(tools, Path(scratch, "classes")).replace(classes)
     return classes
 
 
-def _compile(folders: list[Path], classes: Path) -> Path:
-    class_path = os.pathsep.join(str(jar) for folder in folders for jar in folder.glob("*.jar"))
+def _compile(tools: Path, classes: Path) -> Path:
+    class_path = os.pathsep.join(map(str, tools.glob("*.jar")))
     compiler = ["-cp", class_path, "org.eclipse.jdt.internal.compiler.batch.Main"]
     options = ["-17", "-proc:none", "-encoding", "UTF-8", "-cp", class_path, "-d", str(classes)]
     command = [str(packaged_java()), *compiler, *options, *map(str, SOURCES)]

@@ -1,5 +1,6 @@
 """`dg.topics`: topic models from Python."""
 
+import builtins
 from typing import TYPE_CHECKING, Any
 
 from divgraph.options import NAME, shows
@@ -32,7 +33,7 @@ class Topics:
         return fit(self._database, _checked(name), FitOptions.of(options), progress)
 
     @shows(PredictOptions)
-    def predict(self, /, name: str, **options: Any) -> list[Prediction]:
+    def predict(self, /, name: str, **options: Any) -> builtins.list[Prediction]:
         """The `k` nearest topics of each text, vector or node in turn. Stores nothing."""
         return predicting.predict(self._database, _checked(name), PredictOptions.of(options))
 
@@ -61,7 +62,7 @@ class Topics:
         """Delete a model and its labels. Returns whether there was anything to delete."""
         return labelling.drop(self._database, _checked(name))
 
-    def list(self) -> list[str]:
+    def list(self) -> builtins.list[str]:
         """The names of the stored models, sorted."""
         return self._database.read(models.names)
 

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,7 +9,7 @@ from divgraph.core.arrays import Floats, Positions, finite, numbers, ratio
 from divgraph.core.similarity.base import Similarity
 from divgraph.core.similarity.links import Links
 from divgraph.errors import InputError
-from divgraph.jit import compiled
+from divgraph.jit import compiled, compiled_in_any_order
 
 NEAREST = 10
 MAX_GRAPH_VECTORS = 50_000
@@ -82,7 +81,7 @@ class Cosine(Similarity):
         return Links.from_pairs(self.size, sources, targets.ravel(), weights.ravel())
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled_in_any_order
 def dot(left: Floats, i: int, right: Floats, j: int) -> float:
     """Row i of one matrix times row j of another, summed in the order that the CPU likes best."""
     total: float = left.dtype.type(0)  # type: ignore[assignment]
