@@ -119,3 +119,11 @@ def test_our_labels_are_no_links_and_no_hierarchy(model, dg, cypher):
     # As hierarchy, the label from life to cat would close a cycle.
     assert dg.topics.write("m", where="node.id IN ['life', 'd99']").labelled == 2
     assert answers() == before
+
+
+def test_their_relationship_of_our_type_from_the_model_is_theirs(model, dg, cypher):
+    cypher("MATCH (ours:TopicModel) CREATE (ours)-[:HAS_PART]->(:Note)")
+    dg.topics.fit("m")
+    with pytest.raises(InputError, match="did not store: 'HAS_PART'"):
+        dg.topics.drop("m")
+    assert count(cypher, "()-[:HAS_PART]->(:Note)") == 1

@@ -25,14 +25,14 @@ _NODES = {
     PART: {"fitId": _UUID, "position": _INTEGER},
     LOAD: {"run": _UUID, "fingerprint": _STRING},
 }
-# For each type, the node of ours that it must start at, if any, and the same for its properties.
-_RELATIONSHIPS: dict[str, tuple[str | None, dict[str, str]]] = {
-    "RANKED": (RANKING, {"rank": _INTEGER, "gain": _FLOAT}),
-    "RANKED_FOR": (RANKING, {}),
-    "HAS_PROTOTYPE": (MODEL, {}),
-    "HAS_PART": (MODEL, {}),
-    "PROTOTYPE_OF": (PROTOTYPE, {}),
-    LABELED_AS: (None, {"fitId": _UUID, "model": _STRING, "distance": _FLOAT, "margin": _FLOAT}),
+# For each type, the nodes of ours that it must join, and the same for its properties.
+_RELATIONSHIPS: dict[str, tuple[dict[str, str], dict[str, str]]] = {
+    "RANKED": ({"startNode": RANKING}, {"rank": _INTEGER, "gain": _FLOAT}),
+    "RANKED_FOR": ({"startNode": RANKING}, {}),
+    "HAS_PROTOTYPE": ({"startNode": MODEL, "endNode": PROTOTYPE}, {}),
+    "HAS_PART": ({"startNode": MODEL, "endNode": PART}, {}),
+    "PROTOTYPE_OF": ({"startNode": PROTOTYPE}, {}),
+    LABELED_AS: ({}, {"fitId": _UUID, "model": _STRING, "distance": _FLOAT, "margin": _FLOAT}),
 }
 LABELS, TYPES = tuple(_NODES), tuple(_RELATIONSHIPS)
 
@@ -47,10 +47,9 @@ def own_relationship(relationship: str, *types: str) -> str:
     """Whether the relationship is ours: of any type, or of these. Never null."""
     kinds = {}
     for type in types or TYPES:
-        start, properties = _RELATIONSHIPS[type]
+        ends, properties = _RELATIONSHIPS[type]
         tests = _tests(relationship, properties)
-        if start is not None:
-            tests.append(own_node(f"startNode({relationship})", start))
+        tests += (own_node(f"{end}({relationship})", label) for end, label in ends.items())
         kinds[f"{relationship}:{type}"] = tests
     return _any_kind(kinds)
 
