@@ -1,6 +1,5 @@
 """Whole networks, snapshots and seeds, beside Graph Data Science on the same server."""
 
-import statistics
 import time
 
 import numpy as np
@@ -72,7 +71,7 @@ def exact_top_100(links, seed):
         scores = 0.85 * (links @ (scores * shares))
         scores[seed] += 0.15
     scores[seed] = 0
-    return {str(node) for node in np.argsort(-scores)[:100]}
+    return [str(node) for node in np.argsort(-scores)[:100]]
 
 
 def near_seeds(dg, gds, edges):
@@ -81,8 +80,9 @@ def near_seeds(dg, gds, edges):
     timed, recalls = [], []
     for seed in np.random.default_rng(1).choice(np.unique(edges), SEEDS, replace=False):
         near = {**POWER_LAW, "key": "id", "seeds": [str(seed)]}
-        pool = {pick.properties["id"] for pick in dg.rank(**near, method="top", k=500)}
-        recalls.append(len(pool & exact_top_100(links, seed)))
+        pool = [pick.properties["id"] for pick in dg.rank(**near, method="top", k=500)]
+        exact = exact_top_100(links, seed)
+        recalls.append((len({*pool[:10]} & {*exact[:10]}), len({*pool} & {*exact})))
         timed.append(
             side_by_side(
                 lambda near=near: gds.pagerank(near["seeds"]),
@@ -92,9 +92,10 @@ def near_seeds(dg, gds, edges):
             )
         )
     report("Power law, one seed", "Personalised PageRank", *np.mean(timed, axis=0))
+    (ten, hundred), least = np.mean(recalls, axis=0), np.min(recalls, axis=0)
     print(
-        f"\nOf the exact top 100, the pool holds {statistics.mean(recalls):.0f} on average "
-        f"and {min(recalls)} at the least, over {SEEDS} random seeds."
+        f"\nOver {SEEDS} random seeds, the top 10 holds {ten:.1f} of the exact ten ({least[0]} at "
+        f"the least), and the pool {hundred:.0f} of the exact top 100 ({least[1]} at the least)."
     )
 
 
