@@ -125,6 +125,15 @@ def _check_nodes(ids: list[Any]) -> None:
 def admitted(
     runner: Runner, ids: Sequence[int], label: str | None, where: str | None, parameters: Parameters
 ) -> list[int]:
+    """Like `passing`, but if none passes, a name that seems misspelled is an error."""
+    if not (kept := passing(runner, ids, label, where, parameters)):
+        _check_names(runner, label, where)
+    return kept
+
+
+def passing(
+    runner: Runner, ids: Sequence[int], label: str | None, where: str | None, parameters: Parameters
+) -> list[int]:
     """Those of the nodes that have the label and meet the predicate, in no particular order."""
     # SKIP 0 keeps the planner from starting at the label or at an index of the predicate.
     statement = f"""
@@ -135,10 +144,8 @@ def admitted(
         RETURN collect(id(node))
         """
     kept: list[int] = []
-    for batch in batched(ids, ROW_VALUES):
+    for batch in batched(ids, ROW_VALUES) if ids else [[]]:  # Even so the predicate is checked.
         kept += _filtered(runner, statement, where, {**parameters, "divgraph_ids": batch})[0]
-    if not kept:
-        _check_names(runner, label, where)
     return kept
 
 

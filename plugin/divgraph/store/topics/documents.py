@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from divgraph.errors import InputError, unknown
+from divgraph.store.candidates import passing
 from divgraph.store.names import any_of, quoted, require
 from divgraph.store.ownership import TYPES, own_node, own_relationship
-from divgraph.store.query_text import check_predicate, check_spelling
+from divgraph.store.query_text import check_spelling
 from divgraph.store.runner import Runner
-from divgraph.store.topics.reading import every, in_batches, neighbours, scan
+from divgraph.store.topics.reading import every, neighbours, scan
 from divgraph.taxem.projection import Integers
 from divgraph.topics.options import Filter, ModelOptions
 
@@ -79,21 +80,7 @@ def matching(runner: Runner, ids: Sequence[int], only: Filter) -> list[int]:
     """Those of the nodes that meet `where`, in their order. It is applied to each just once."""
     if only.where is None:
         return list(ids)
-    # SKIP 0 keeps the planner from starting at an index of the predicate.
-    statement = f"""
-        UNWIND $divgraph_ids AS divgraph_id
-        MATCH (node) WHERE id(node) = divgraph_id
-        WITH node SKIP 0
-        WITH node WHERE ({only.where}
-        )
-        RETURN collect(id(node))
-        """
-    parameters = dict(only.parameters or {})
-    check_predicate(runner, only.where, statement, parameters | {"divgraph_ids": []})
-    kept: set[int] = set()
-    for batch in in_batches(ids, 100_000):
-        [(found,)] = runner.stream(statement, parameters | {"divgraph_ids": batch})
-        kept.update(found)
+    kept = set(passing(runner, ids, None, only.where, only.parameters or {}))
     return [id for id in ids if id in kept]
 
 
