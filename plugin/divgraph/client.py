@@ -94,7 +94,8 @@ class Operations:
             "where": where,
             "parameters": parameters,
         }
-        held = NAMES.check("properties", properties) if properties else ()
+        none = properties is None or (isinstance(properties, list | tuple) and not properties)
+        held = () if none else NAMES.check("properties", properties)
         return Snapshot(self._database, definition, held)
 
     @cached_property

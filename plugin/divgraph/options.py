@@ -74,15 +74,19 @@ def is_number(value: Any) -> bool:
         return False
 
 
-def brief(value: Any) -> str:
-    """A value as a message shows it."""
-    if isinstance(value, int) and value.bit_length() > 1_000:  # Python refuses to print some.
-        return f"a number of {round(math.log10(abs(value))):,} digits, which is too large"
-    return reprlib.repr(value)
+class _Brief(reprlib.Repr):
+    def repr_int(self, value: int, level: int) -> str:
+        if value.bit_length() > 1_000:  # Python refuses to print some.
+            return f"a number of {round(math.log10(abs(value))):,} digits, which is too large"
+        return super().repr_int(value, level)
+
+
+brief = _Brief().repr  # A value as a message shows it.
 
 
 def is_list(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    is_single = isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not is_single
 
 
 def _is_name(value: Any) -> bool:
@@ -155,6 +159,7 @@ def flag(help: str) -> Any:
     return option(FLAG, help, False)
 
 
+@cache
 def camel_case(name: str) -> str:
     first, *others = name.split("_")
     return first + "".join(word.capitalize() for word in others)
@@ -168,19 +173,30 @@ class Options:
     """
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
-        """Check options named in snake_case or camelCase. None stands for the default."""
+    def of(cls, *layers: Mapping[str, Any]) -> Self:
+        """Check options named in snake_case or camelCase. None stands for the default.
+
+        A later layer overrides an earlier one.
+        """
         declared = _spellings(cast(type, cls))
-        checked = {}
-        for spelled, value in given.items():
-            if spelled not in declared:
-                names = {name for name, _ in declared.values()}
-                raise InputError(f"There is no option {spelled!r}.{option_hint(spelled, names)}")
-            name, kind = declared[spelled]
-            if value is not None:
-                if name in checked:
+        given: dict[str, Any] = {}
+        for layer in layers:
+            for spelled, value in layer.items():
+                if spelled not in declared:
+                    names = {name for name, _ in declared.values()}
+                    hint = option_hint(spelled, names)
+                    raise InputError(f"There is no option {spelled!r}.{hint}")
+                name, _ = declared[spelled]
+                other_spellings = {name, camel_case(name)} - {spelled}
+                if all(layer.get(each) is None for each in other_spellings):
+                    given[name] = value
+                elif value is not None:
                     raise InputError(f"{name!r} and {camel_case(name)!r} are one option: give one.")
-                checked[name] = kind.check(name, value)
+        checked = {
+            name: declared[name][1].check(name, value)
+            for name, value in given.items()
+            if value is not None
+        }
         return cls(**checked)
 
 

@@ -20,9 +20,8 @@ def request(
     index: str, question: str | Sequence[float], *layers: Mapping[str, Any]
 ) -> dict[str, Any]:
     """The options of `rank` for a text or a vector. Later layers of options override earlier."""
-    options = {name: value for layer in layers for name, value in layer.items()}
-    options |= {"index": index, "search" if isinstance(question, str) else "vector": question}
-    checked = RankOptions.of(options)
+    asked = {"index": index, "search" if isinstance(question, str) else "vector": question}
+    checked = RankOptions.of(*layers, asked)
     if checked.pool is not None or checked.max_per_group is not None:  # A cap must search far.
         return vars(checked)
     wanted = checked.offset + checked.k + len([*(checked.seen or ())])

@@ -3,6 +3,7 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from neo4j.exceptions import ClientError
 from neo4j.spatial import WGS84Point
@@ -80,6 +81,8 @@ def test_a_where_that_lacks_node_is_told_so(rank, nodes, where):
         ({"where": "node.id = $id", "parameters": {"id": "\ud83d"}}, "cannot go to Neo4j"),
         ({"key": "id", "exclude": ["\ud83d"]}, "cannot go to Neo4j"),
         ({"key": "id", "exclude": [10**5000]}, "exclude takes nodes.*5,000 digits"),
+        ({"key": "id", "exclude": [[10**5000]]}, "exclude takes nodes.*5,000 digits"),
+        ({"exclude": np.array("a")}, "exclude must be a list"),
         ({"label": "\ud83d"}, "label holds .* half a character"),
         ({"relationship": ["R", "\ud83d"]}, "relationship holds .* half a character"),
         ({"write": "\ud83d"}, "write holds .* half a character"),
@@ -103,8 +106,17 @@ def test_text_finds_an_integer_key(dg, cli, cypher, graph, nodes):
 
     assert found("--seeds=1") == [2, 3]
     assert found('--seeds={"1": 2}', "--exclude=3", "--write=list", "--owner=1") == [2]
+    graph({2**63 - 1: 0, 5: 0}, [(2**63 - 1, 5)])
+    assert found(f"--seeds={2**63 - 1}") == [5]
     graph({"1": 0, "text's": 0}, [("1", "text's")])
     assert found("--seeds=1") == ["text's"]
+
+
+def test_a_request_overrides_a_common_option_in_either_spelling(dg, nodes):
+    capped = {"query": "MATCH (node:N) RETURN node, 1 AS score, 1 AS group", "max_per_group": 1}
+    assert [*map(len, dg.rank_many([{}, {"maxPerGroup": 2}], **capped))] == [1, 2]
+    with pytest.raises(InputError, match="requests must be a list"):
+        dg.rank_many(None, **capped)
 
 
 def test_many_lists_say_which_request_failed_and_what_is_stored(dg, nodes):

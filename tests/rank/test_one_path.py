@@ -38,6 +38,7 @@ NETWORKS = [
     {"through": "R"},
     {"through": ["R>", "<S"]},
     {"through": "<S", "score": "score"},
+    {"relationship": "R", "where": "node.id % 4 > 0", "score": "score"},
     {"relationship": "S", "weight": "weight", "score": "score"},
 ]
 
@@ -146,6 +147,8 @@ def test_on_generated_graphs_and_options(dg, cypher, number):
     @given(sources, selections, caps)
     def check(source, selection, cap):
         own = source | selection | cap
+        if "where" in network:  # Its snapshot lacks the links of the nodes that it refuses.
+            own |= {"seeds": None, "direction": None, "seen": None}
         options = network | own | ({"score": None} if own.get("seeds") is not None else {})
         live = outcome(lambda: picks(dg.rank(**options)))
         assert outcome(lambda: picks(snapshot.rank(**own, relationship=None))) == live

@@ -2,7 +2,7 @@
 
 import pytest
 
-from divgraph import InputError
+from divgraph import DivGraph, InputError
 
 LINKED = {"label": "N", "score": "score", "relationship": "R"}
 FIT = "f2a351a1713b45f49d0d3646c97ef691"
@@ -134,3 +134,16 @@ def test_an_owner_in_doubt_needs_its_label(dg, cli, cypher, graph):
     assert owner() == "N8"
     dg.rank(**options | {"score": None}, seeds=["7"], owner="7")
     assert owner() == "N7"
+
+
+@pytest.mark.slow
+def test_a_user_s_repeated_ranking_names_do_not_stop_the_local_server(private_server):
+    with private_server.start().driver() as driver:
+        driver.execute_query("DROP CONSTRAINT divgraph_ranking_name")
+        driver.execute_query("UNWIND [1, 2] AS s CREATE (:DiverseRanking {name: 'x', s: s})")
+    private_server.stop()
+    with (
+        private_server.start().driver() as driver,
+        pytest.raises(InputError, match="each DiverseRanking node to be unique"),
+    ):
+        DivGraph(driver).rank(label="DiverseRanking", score="s", write="list")

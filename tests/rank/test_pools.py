@@ -1,5 +1,7 @@
 """A list is short only if there is nothing more to pick."""
 
+import math
+
 import pytest
 
 from divgraph import InputError
@@ -88,6 +90,7 @@ def test_a_vector_must_fit_an_index_that_declares_no_length(rank, matches):
 
 def test_values_that_a_vector_index_leaves_out_stay_out(rank, graph, cypher):
     values = {"a": [1, 0], "b": [1, 1], "zero": [0, 0], "long": [1, 0, 0], "text": "1, 0"}
+    values |= {"nan": [math.nan, 1.0], "huge": [1e300, 1.0], "tiny": [1e-300, 0.0]}
     graph({id: {"v": value} for id, value in values.items()} | {"none": {}})
     cypher("CREATE VECTOR INDEX v FOR (n:N) ON n.v OPTIONS {indexConfig: {`vector.dimensions`: 2}}")
     cypher("CALL db.awaitIndexes()")

@@ -76,13 +76,13 @@ def test_a_hub_that_cannot_matter_is_not_read(dg, cypher, rows_read):
     cypher(
         """
         CREATE (seed:N {id: 'seed'})-[:R]->(hub:N {id: 'hub'})
-        FOREACH (i IN range(1, 12) | CREATE (seed)-[:R]->(:N {id: 'near ' + i}))
+        FOREACH (i IN range(1, 600) | CREATE (seed)-[:R]->(:N {id: 'near ' + i}))
         FOREACH (i IN range(1, 80000) | CREATE (hub)-[:R]->(:N {id: 'leaf ' + i}))
         """
     )
-    ranking = dg.rank(label="N", key="id", seeds=["seed"], relationship="R", pool=13)
+    ranking = dg.rank(label="N", key="id", seeds=["seed"], relationship="R")
     assert not [pick for pick in ranking if "leaf" in pick.properties["id"]]
-    assert sum(rows_read) < 100
+    assert sum(rows_read) < 5_000
 
 
 @pytest.mark.parametrize("seed", ["hub", "next to it"])
@@ -229,3 +229,35 @@ def test_a_walk_that_gives_up_says_so(dg, cypher, monkeypatch):
     cypher("CREATE (hub:N {id: 0}) WITH hub UNWIND range(1, 9000) AS id CREATE (hub)-[:R]->(:N)")
     with pytest.raises(InputError, match=r"more than 1,000 relationships.* found 0 nodes"):
         dg.rank(label="N", key="id", seeds=[0], relationship="R", where="false")
+
+
+def test_many_faint_hubs_may_together_lift_a_node_to_the_top(dg, cypher):
+    cypher(
+        """
+        CREATE (seed:N {id: 'seed'}), (best:N {id: 'best'})
+        FOREACH (i IN range(1, 10) | CREATE (seed)-[:R {weight: 10}]->(:N {id: 'near'}))
+        FOREACH (i IN range(1, 100) |
+            CREATE (seed)-[:R {weight: 1}]->(hub:N {id: 'hub'})-[:R {weight: 1e6}]->(best)
+            FOREACH (j IN range(1, 700) | CREATE (hub)-[:R {weight: 1}]->(:N {id: 'leaf'})))
+        """
+    )
+    network = {"label": "N", "key": "id", "relationship": "R", "weight": "weight"}
+    for pool in (10, None):
+        first = dg.rank(**network, seeds=["seed"], method="top", pool=pool)[0]
+        assert (first.properties["id"], first.score) == ("best", pytest.approx(0.305, abs=0.001))
+
+
+def test_on_a_long_chain(dg, cypher):
+    cypher(
+        """
+        CREATE (:Other {archivedAt: 1}) WITH 1 AS one
+        UNWIND range(0, 1500) AS id CREATE (node:N {id: id}) WITH collect(node) AS nodes
+        UNWIND range(1, 1500) AS id WITH nodes[id - 1] AS a, nodes[id] AS b CREATE (a)-[:R]->(b)
+        """
+    )
+    network = {"label": "N", "key": "id", "relationship": "R"}
+    # No node of the later rounds passes, which is no sign of a misspelling.
+    near = dg.rank(**network, seeds=[0], where="node.archived IS NULL AND node.id < 20")
+    assert len(near) == 10
+    with pytest.raises(InputError, match="too small for a float, and has found 1,"):
+        dg.snapshot(**network).rank(seeds=[0], k=1500)

@@ -46,6 +46,8 @@ class Caps:
 
 def values_in(group: Any) -> list[Hashable]:
     """The identity of each of a group's values."""
+    if hasattr(group, "to_numpy") and hasattr(group, "raw"):  # A VECTOR, which is a list in Java.
+        group = group.to_native()
     # The driver's points and durations are subclasses of tuple, but each is one value.
     several = type(group) is tuple or isinstance(group, list | set | frozenset | np.ndarray)
     return [identity(value) for value in (group if several else [group]) if not _is_null(value)]

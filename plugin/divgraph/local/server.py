@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 from divgraph.bridge.jar import write_jar
 from divgraph.bridge.processes import await_end
 from divgraph.connection import Connection
-from divgraph.errors import DivGraphError, unknown
+from divgraph.errors import DivGraphError, InputError, unknown
 from divgraph.local.disk import check_space, free_megabytes, is_full, repair_logs
 from divgraph.local.health import database_failure
 from divgraph.local.jars import PINS, fetch
@@ -32,6 +32,7 @@ from divgraph.local.settings import (
 )
 from divgraph.local.state import STARTED, find_state, forget_state, home_argument, save_state
 from divgraph.progress import Progress, silent
+from divgraph.store.schema import constraints
 
 _JAVA_FLAGS = (
     *(
@@ -215,7 +216,11 @@ class LocalServer:
             if failure := database_failure(connection):
                 raise self._database_error(failure)
             with connection.open() as database:
-                database.apply_schema()
+                for label in constraints():
+                    # The user's own nodes may be in the way, and only a running server lets them
+                    # mend that. The first write that needs the constraint says so.
+                    with suppress(InputError):
+                        database.apply_schema(label)
             save_state(self.home, process.pid, ports, ready=True)
         except BaseException:
             self._stop()

@@ -37,6 +37,9 @@ class Graph(Walkable, Protocol):
     def admitted(self, ids: Ids) -> Sequence[int] | Ids:
         """Those of the nodes that pass `label` and `where`."""
 
+    def check_filter(self) -> None:
+        """Raise if `where` has refused every node so far, and seems to have a name wrong."""
+
     def count(self) -> int | None:
         """How many nodes have the label, if there is one."""
 

@@ -15,6 +15,7 @@ from divgraph.store import adjacency, candidates, indexes, nodes, relationships
 from divgraph.store.candidates import Columns
 from divgraph.store.names import require
 from divgraph.store.ownership import LABELED_AS
+from divgraph.store.query_text import check_spelling
 from divgraph.store.relationships import WAYS, Direction, Ids, Pairs, Pattern
 from divgraph.store.runner import Index, Runner
 from divgraph.store.values import as_vector, is_missing, spelled
@@ -30,6 +31,7 @@ class LiveGraph:
         self._runner = runner
         self._options = options
         self._parameters = options.parameters or {}
+        self._verdicts: set[bool] = set()  # Of each call of `admitted`, whether any node passed.
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
         label, key = self._options.label, self._options.key
@@ -70,7 +72,13 @@ class LiveGraph:
 
     def admitted(self, ids: Ids) -> list[int]:
         label, where = self._options.label, self._options.where
-        return candidates.admitted(self._runner, ids.tolist(), label, where, self._parameters)
+        kept = candidates.admitted(self._runner, ids.tolist(), label, where, self._parameters)
+        self._verdicts.add(bool(kept))
+        return kept
+
+    def check_filter(self) -> None:
+        if self._options.where is not None and self._verdicts == {False}:
+            check_spelling(self._runner, self._options.where)
 
     def count(self) -> int | None:
         label = self._options.label

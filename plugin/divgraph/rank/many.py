@@ -11,7 +11,7 @@ from divgraph.batching import batched
 from divgraph.cluster import spread
 from divgraph.core.ranking import Ranking
 from divgraph.errors import DivGraphError, InputError
-from divgraph.options import MAP
+from divgraph.options import MAP, brief, is_list
 from divgraph.progress import Progress, silent
 from divgraph.rank.operation import rank_in
 from divgraph.rank.options import RankOptions
@@ -90,12 +90,14 @@ class _Run:
 
 def _checked(requests: Iterable[Request], common: Request) -> list[Request]:
     """All the requests, so that a bad option stops the run before anything is written."""
+    if not is_list(requests):
+        raise InputError(f"requests must be a list of maps of options, not {brief(requests)}.")
     checked: list[Request] = []
     names = set()
     for number, request in enumerate(requests, start=1):
         with _naming(number):
             checked.append(_portable(MAP.check("A request", request)))
-            name = RankOptions.of({**common, **checked[-1]}).write
+            name = RankOptions.of(common, checked[-1]).write
             if name is not None and name in names:
                 raise InputError(f"An earlier request writes {name!r} too.")
             names.add(name)
@@ -105,7 +107,7 @@ def _checked(requests: Iterable[Request], common: Request) -> list[Request]:
 def _rank_batch(
     common: Request, skip_stored: bool, database: Database, batch: list[tuple[int, Request]]
 ) -> _Outcome:
-    requests = {number: RankOptions.of({**common, **request}) for number, request in batch}
+    requests = {number: RankOptions.of(common, request) for number, request in batch}
     names = [options.write for options in requests.values() if options.write is not None]
 
     def work(runner: Runner) -> list[Ranking | None]:

@@ -43,7 +43,7 @@ class Network:
     """With `through`, neighbours that are not in the network have the positions past its nodes."""
 
     element_ids: pd.Index
-    keys: dict[Hashable, int] | None
+    keys: dict[Hashable, int] | None  # NO_NODE for a node that `where` has refused.
     properties: dict[str, list[Any]]
     size: int  # The number of positions.
     relationships: Pairs  # Each once, from its start to its end.
@@ -87,6 +87,9 @@ class NetworkGraph:
 
     def admitted(self, ids: Ids) -> Ids:
         return ids[ids < len(self._network)]
+
+    def check_filter(self) -> None:
+        """It was checked when the snapshot was taken."""
 
     def count(self) -> int:
         return len(self._network)
@@ -132,22 +135,24 @@ class NetworkGraph:
         return network.outgoing if self._options.direction == "out" else network.undirected
 
     def _find(self, option: str, reference: Any) -> int:
-        network, options = self._network, self._options
-        element_id = element_id_of(option, reference, network.keys is not None)
-        if element_id is None:
-            assert network.keys is not None
-            for value in key_values(reference):
-                if value in network.keys:
-                    return network.keys[value]
-            raise InputError(
-                f"{option}: no {options.label!r} node has the {options.key} {reference!r} "
-                "in the snapshot."
-            )
-        if element_id in network.element_ids:
-            return int(network.element_ids.get_loc(element_id))
-        if option in ("candidates", "exclude") and is_element_id(element_id):
-            return NO_NODE  # As in the database, where it would not pass `label` and `where`.
-        raise InputError(f"{option}: the snapshot has no node {element_id!r}.")
+        keys, element_ids = self._network.keys, self._network.element_ids
+        if (name := element_id_of(option, reference, keys is not None)) is None:
+            assert keys is not None
+            name = reference
+            id = next((keys[each] for each in key_values(name) if each in keys), None)
+            if id is None:
+                raise InputError(
+                    f"{option}: no {self._options.label!r} node has the {self._options.key} "
+                    f"{name!r} in the snapshot."
+                )
+        elif name in element_ids:
+            id = int(element_ids.get_loc(name))
+        else:
+            id = NO_NODE if is_element_id(name) else None
+        # As in the database, these two options may name nodes that `label` or `where` refuses.
+        if id is None or (id == NO_NODE and option not in ("candidates", "exclude")):
+            raise InputError(f"{option}: the snapshot has no node {name!r}.")
+        return id
 
     def _held(self, name: str) -> list[Any]:
         if name not in self._network.properties:

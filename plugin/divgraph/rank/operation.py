@@ -70,6 +70,8 @@ def answer(graph: Graph, options: RankOptions, properties: bool) -> Ranking:
 
 def pose(graph: Graph, options: RankOptions, candidates: Candidates) -> Posed:
     """The problem, but for its similarity."""
+    if not len(candidates):
+        graph.check_filter()
     options.check_direction(options.seeds is not None or candidates.scores is None)
     if candidates.scores is None and len(candidates):
         candidates = _pooled_by_pagerank(graph, options, candidates)

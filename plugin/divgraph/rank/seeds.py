@@ -47,16 +47,14 @@ class NearSeeds:
     def fill(self, pool: Candidates, size: int) -> Candidates:
         if not len(self._seeds):
             return NO_CANDIDATES
-        walk, needed = self._walk, len(pool) + 1
+        needed = len(pool) + 1
         if not len(pool):
+            # Whatever the pool, read as for the default one. Then that needs no more reading.
+            self._read_for(DEFAULT_POOL, needed)
             self._settle_top()
             pool = self._best(min(TOP, size))
-            self._read_at_least(min(EFFORT * size, MAX_WALKED))
-        while len(found := self._best(size, ROUGHLY)) < size and not self._has_found_all():
-            if len(found) < needed:
-                self._read_on(len(found))
-            elif not walk.read_on(ENOUGH):
-                break
+        if size > DEFAULT_POOL or needed > 1:
+            self._read_for(size, needed)
         found = self._best(size)
         assert pool.scores is not None
         assert found.scores is not None
@@ -67,7 +65,6 @@ class NearSeeds:
     def _settle_top(self) -> None:
         """Read until the error is within its bound."""
         walk = self._walk
-        self._read_at_least(EFFORT * DEFAULT_POOL)
         while True:
             top = self._best(TOP, ROUGHLY).scores
             assert top is not None
@@ -83,22 +80,32 @@ class NearSeeds:
             elif not walk.read_on(ENOUGH, aim):
                 return
 
-    def _read_at_least(self, relationships: int) -> None:
-        walk = self._walk
-        while walk.spent < relationships and walk.unsent > SETTLED:
-            if not walk.read_on(2 * relationships):
+    def _read_for(self, size: int, needed: int) -> None:
+        """Read until `needed` nodes have been found and, unless that takes too much, `size`."""
+        walk, effort = self._walk, min(EFFORT * size, ENOUGH)
+        while walk.spent < effort and walk.unsent > SETTLED and walk.read_on(2 * effort):
+            pass
+        while (found := len(self._best(size, ROUGHLY))) < size and not self._has_found_all():
+            if found < needed:
+                self._read_on(found)
+            elif not walk.read_on(ENOUGH):
                 return
 
     def _read_on(self, found: int, error: float = VANISHED) -> None:
         if not self._walk.read_on(MAX_WALKED, error):
+            self._graph.check_filter()
+            limit = (
+                f"needs more than {MAX_WALKED:,} relationships, which is the limit"
+                if self._walk.error > VANISHED
+                else "has come so far that its scores are too small for a float"
+            )
             raise InputError(
-                f"seeds: the walk needs more than {MAX_WALKED:,} relationships, which is the "
-                f"limit, and has found {found:,} nodes that pass the filters. Lower k, give a "
-                "pool that it can fill, or name the candidates with a query."
+                f"seeds: the walk {limit}, and has found {found:,} nodes that pass the filters. "
+                "Lower k, give a pool that it can fill, or name the candidates with a query."
             )
 
     def _has_found_all(self) -> bool:
-        return self._walk.error <= VANISHED or self._is_admitted.sum() == self._label_size
+        return self._walk.is_complete or self._is_admitted.sum() == self._label_size
 
     @cached_property
     def _label_size(self) -> int | None:

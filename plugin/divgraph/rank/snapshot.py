@@ -1,6 +1,6 @@
 """Pull a network once, and rank it from memory."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,14 +10,15 @@ import pandas as pd
 from divgraph.core.groups import identity
 from divgraph.core.ranking import Ranking
 from divgraph.errors import InputError
-from divgraph.options import takes
+from divgraph.options import is_number, takes
 from divgraph.rank.candidates import unpack
 from divgraph.rank.live import LiveGraph, similarity_of
 from divgraph.rank.network import Network, NetworkGraph
 from divgraph.rank.operation import answer
 from divgraph.rank.options import RankOptions
 from divgraph.rank.owner import owner_of
-from divgraph.store import nodes, rankings
+from divgraph.store import candidates, nodes, rankings
+from divgraph.store.nodes import NO_NODE
 from divgraph.store.ownership import RANKING
 from divgraph.store.runner import Database, Runner
 from divgraph.store.values import is_missing, spelled
@@ -82,12 +83,22 @@ def _pull(runner: Runner, options: RankOptions, properties: Sequence[str]) -> Ne
         ids, element_ids = ids[kept], [element_ids[each] for each in kept]
         held = {name: [values[each] for each in kept] for name, values in held.items()}
     keys = None if options.key is None else _keys(options.key, held[options.key], element_ids)
+    if keys is not None and options.where is not None:
+        keys = dict.fromkeys(_all_keys(runner, options), NO_NODE) | keys
     relationships, pairs = graph.network(ids)
     ends = (each.max(initial=-1) + 1 for each in (relationships.near, relationships.far))
     size = int(max(len(ids), *ends))
     similarity = similarity_of(options, np.arange(len(ids)), pairs)
     index = pd.Index(element_ids, dtype=object)
     return Network(index, keys, held, size, relationships, pairs, similarity)
+
+
+def _all_keys(runner: Runner, options: RankOptions) -> Iterator[Hashable]:
+    """The keys of the whole label, by which a node that `where` refused is told from a mistake."""
+    label = str(options.label)
+    if candidates.count_nodes(runner, label) <= candidates.MAX_CANDIDATES:
+        values = candidates.with_label(runner, label, options.key, None, {}).scores
+        yield from (each for each in values or () if isinstance(each, str) or is_number(each))
 
 
 def _keys(key: str, values: list[Any], element_ids: list[str]) -> dict[Hashable, int]:

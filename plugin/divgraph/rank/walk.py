@@ -35,6 +35,7 @@ class Walk:
         self._graph = graph
         self._directed = directed
         self.spent = 0  # Relationships read, and degrees looked up at their cost.
+        seeds, weights = seeds[weights > 0], weights[weights > 0]
         positions, ids = pd.factorize(seeds)
         self.ids: Ids = ids
         self._visits = _sums(positions, distribution(weights, len(seeds)), len(ids))
@@ -59,6 +60,10 @@ class Walk:
     def unsent(self) -> float:
         """The share of all walkers that wait at unread nodes."""
         return float(self._waiting[~self._is_read].sum())
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self._is_read.all())
 
     def read_on(self, budget: int, error: float = VANISHED) -> bool:
         """Read a round of the nodes that cause more than `error`, the worst first.

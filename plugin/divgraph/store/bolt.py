@@ -23,6 +23,7 @@ from neo4j import (
 )
 from neo4j.exceptions import (
     ClientError,
+    DatabaseError,
     DriverError,
     IncompleteCommit,
     Neo4jError,
@@ -128,11 +129,11 @@ class DriverDatabase(ABC):
             self.apply_schema(unique)
         return self.transact(WRITE_ACCESS, work)
 
-    def apply_schema(self, *labels: str) -> None:
-        """Create the missing constraints: all, or those on these labels."""
-        if wanted := set(labels or constraints()) - self._constrained:
-            self.transact(WRITE_ACCESS, partial(_create_missing_constraints, wanted))
-            self._constrained |= wanted
+    def apply_schema(self, label: str) -> None:
+        """Create schema.cypher's constraint on the label, if it is missing."""
+        if label not in self._constrained:
+            self.transact(WRITE_ACCESS, partial(_constrain, label))
+            self._constrained.add(label)
 
     def transact(self, access_mode: str, work: Callable[[Runner], T]) -> T:
         """Run the work, and again if another client deletes a node or relationship under it."""
@@ -149,12 +150,20 @@ class DriverDatabase(ABC):
                         raise
 
 
-def _create_missing_constraints(labels: set[str], runner: Runner) -> None:
+def _constrain(label: str, runner: Runner) -> None:
     # Looking first lets a user who may write, but not change the schema, store rankings.
-    present = {name for (name,) in runner.run("SHOW CONSTRAINTS YIELD name")}
-    for label, statement in constraints().items():
-        if label in labels and present.isdisjoint(statement.split()):
-            runner.run(statement)
+    statement = constraints()[label]
+    if any(name in statement.split() for (name,) in runner.run("SHOW CONSTRAINTS YIELD name")):
+        return
+    try:
+        runner.run(statement)
+    except DatabaseError as error:
+        if error.code != "Neo.DatabaseError.Schema.ConstraintCreationFailed":
+            raise
+        raise InputError(
+            f"divgraph needs the name of each {label} node to be unique. Rename or relabel yours. "
+            f"Neo4j reports: {error.message}"
+        ) from error
 
 
 class DriverRunner(Runner):

@@ -47,7 +47,8 @@ def with_label(
         )
     check_size(len(ids))
     if not ids:
-        _check_names(runner, label, where)
+        require(runner, "label", label)
+        check_spelling(runner, where or "")
     return Columns(ids, None if score is None else scores)
 
 
@@ -125,15 +126,6 @@ def _check_nodes(ids: list[Any]) -> None:
 def admitted(
     runner: Runner, ids: Sequence[int], label: str | None, where: str | None, parameters: Parameters
 ) -> list[int]:
-    """Like `passing`, but if none passes, a name that seems misspelled is an error."""
-    if not (kept := passing(runner, ids, label, where, parameters)):
-        _check_names(runner, label, where)
-    return kept
-
-
-def passing(
-    runner: Runner, ids: Sequence[int], label: str | None, where: str | None, parameters: Parameters
-) -> list[int]:
     """Those of the nodes that have the label and meet the predicate, in no particular order."""
     # SKIP 0 keeps the planner from starting at the label or at an index of the predicate.
     statement = f"""
@@ -146,6 +138,8 @@ def passing(
     kept: list[int] = []
     for batch in batched(ids, ROW_VALUES) if ids else [[]]:  # Even so the predicate is checked.
         kept += _filtered(runner, statement, where, {**parameters, "divgraph_ids": batch})[0]
+    if not kept:
+        require(runner, "label", label)
     return kept
 
 
@@ -170,13 +164,6 @@ def _filtered(runner: Runner, statement: str, where: str | None, parameters: Par
     check_predicate(runner, where, statement, parameters)
     [row] = runner.stream(statement, parameters)
     return row
-
-
-def _check_names(runner: Runner, label: str | None, where: str | None) -> None:
-    """A filter that no node passes may have a name wrong."""
-    require(runner, "label", label)
-    if where is not None:
-        check_spelling(runner, where)
 
 
 def _where(predicate: str | None, *others: str) -> str:

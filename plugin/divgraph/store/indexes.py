@@ -96,11 +96,15 @@ def vector_matches(runner: Runner, index: Index, vector: Sequence[float], count:
         asked *= 4
     # All the vectors are wanted, or so many that the index is no help.
     function = "euclidean" if str(index.similarity).upper() == "EUCLIDEAN" else "cosine"
-    nonzero = f"any(each IN toFloatList({stored}) WHERE each <> 0)"
+    # As the index does, leave out vectors that have no similarity in single precision.
+    usable = "all(each IN numbers WHERE abs(each) < 3.4e38)"
+    if function == "cosine":
+        usable += " AND any(each IN numbers WHERE abs(each) > 1.5e-45)"
     scan = f"""
         {indexed} = $length
-        WITH node, CASE WHEN {nonzero if function == "cosine" else "true"}
-                   THEN vector.similarity.{function}({stored}, $vector) END AS score
+        WITH node, toFloatList({stored}) AS numbers
+        WITH node, CASE WHEN {usable}
+                   THEN vector.similarity.{function}(numbers, $vector) END AS score
         WHERE score IS NOT NULL {_BEST}
         """
     return _hits(runner, scan, count, **values)

@@ -21,7 +21,7 @@ USERS_ID = f"CASE WHEN {own_node('node')} THEN {NO_NODE} ELSE id(node) END"
 # The properties of `node` as pairs, without those named in $omitted.
 PROPERTIES = "[key IN keys(node) WHERE NOT key IN $omitted | [key, node[key]]]"
 _ELEMENT_ID = re.compile(r"\d+:[0-9a-f-]{36}:\d+")
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
 
 def is_element_id(text: str) -> bool:
@@ -47,7 +47,8 @@ def key_values(value: Any) -> list[Any]:
 
     A flag's value is always text, as is the key of a map in Cypher or JSON.
     """
-    return [value, int(value)] if isinstance(value, str) and _INTEGER.fullmatch(value) else [value]
+    spells = isinstance(value, str) and _INTEGER.fullmatch(value) and -(2**63) <= int(value) < 2**63
+    return [value, int(value)] if spells else [value]
 
 
 def find(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from divgraph.errors import InputError, unknown
-from divgraph.store.candidates import passing
+from divgraph.store.candidates import admitted
 from divgraph.store.names import any_of, quoted, require
 from divgraph.store.ownership import TYPES, own_node, own_relationship
 from divgraph.store.query_text import check_spelling
@@ -80,7 +80,7 @@ def matching(runner: Runner, ids: Sequence[int], only: Filter) -> list[int]:
     """Those of the nodes that meet `where`, in their order. It is applied to each just once."""
     if only.where is None:
         return list(ids)
-    kept = set(passing(runner, ids, None, only.where, only.parameters or {}))
+    kept = set(admitted(runner, ids, None, only.where, only.parameters or {}))
     return [id for id in ids if id in kept]
 
 
