@@ -59,10 +59,12 @@ def test_each_limit_at_its_real_size(server, subtests):
     with connection.driver() as driver:
         driver.execute_query(
             """
-            CREATE (:N {score: 1, short: [1, 0], long: range(1, 5000)})-[:R]->
-                   (:N {score: 1, short: [0, 1], long: range(1, 5000)})
+            CREATE (:N {score: 1, short: [1, 0]})-[:R]->(:N {score: 1, short: [0, 1]})
             FOREACH (i IN range(2, 200000) | CREATE (:N {score: i, short: [1, i]}))
             """
+        )
+        driver.execute_query(  # The first candidate sets the length of the vectors.
+            "MATCH (node:N) WITH node ORDER BY id(node) LIMIT 1 SET node.long = range(1, 5000)"
         )
     variables = connection.environment() | {"OPENBLAS_NUM_THREADS": "1"}
     with python(variables, "-c", CAPPED, *LIMITS) as process:
