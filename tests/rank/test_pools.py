@@ -82,6 +82,18 @@ def test_deleted_hits_are_not_taken_for_the_end(cypher, matches, source, deleted
     assert row == {"picks": 5}
 
 
+@pytest.mark.parametrize("source", ["search", "vector"])
+def test_nor_are_those_that_another_transaction_deletes(driver, cypher, matches, source):
+    """A transaction keeps the view of an index that it first had."""
+    config = SOURCES[source] | {"where": "node.id >= 1190", "pool": 5, "k": 5}
+    call = "CALL divgraph.rank.stream($config) YIELD node RETURN node.id"
+    with driver.session() as session, session.begin_transaction() as transaction:
+        before = transaction.run(call, config=config).value()
+        cypher("MATCH (n:N) WHERE 0 <= n.id < 7 DETACH DELETE n")
+        assert transaction.run(call, config=config).value() == before
+    assert len(before) == 5
+
+
 def test_a_vector_must_fit_an_index_that_declares_no_length(rank, matches):
     for vector in ([1], [1, 0, 0]):
         with pytest.raises(InputError, match=rf"has {len(vector)} values.* holds vectors of 2"):
