@@ -18,7 +18,12 @@ def graph(cypher):
 
     def create(nodes, links=(), label="N", type="R"):
         rows = cypher(
-            f"UNWIND $nodes AS map CREATE (n:{label}) SET n = map RETURN n.id AS id, n",
+            # Ties go by Neo4j's ids, which it reuses in any order. So they are sorted first.
+            f"""
+            UNWIND $nodes AS map CREATE (n:{label}) WITH n ORDER BY id(n) WITH collect(n) AS created
+            UNWIND range(0, size(created) - 1) AS i WITH created[i] AS n, i
+            SET n = $nodes[i] RETURN n.id AS id, n
+            """,
             nodes=[
                 {"id": id, **(each if isinstance(each, dict) else {"score": each})}
                 for id, each in nodes.items()

@@ -112,7 +112,9 @@ def vector_matches(runner: Runner, index: Index, vector: Sequence[float], count:
 
 def _length(value: str) -> str:
     """Cypher for the length of a vector, and null for any other value."""
-    numbers = f"{value} IS :: LIST<INTEGER | FLOAT> OR valueType({value}) STARTS WITH 'VECTOR'"
+    # Not LIST<INTEGER | FLOAT>, which Neo4j 5.26 denies of every stored list.
+    is_list = f"{value} IS :: LIST<INTEGER> | LIST<FLOAT>"
+    numbers = f"({is_list}) OR valueType({value}) STARTS WITH 'VECTOR'"
     return f"CASE WHEN {numbers} THEN size({value}) END"
 
 
