@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.harness import scratch_server
-from divgraph.local.jars import fetch
+from divgraph.jar.maven import fetch
 
 
 @contextmanager

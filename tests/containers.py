@@ -5,7 +5,7 @@ import secrets
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from divgraph.connection import Connection
+from divgraph.store.connection import Connection
 from divgraph.store.schema import schema_statements
 
 

@@ -9,7 +9,7 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's cache folders")
 
 PROGRAM = """
-from divgraph.jit import compiled
+from divgraph.base.jit import compiled
 
 @compiled
 def double(number):

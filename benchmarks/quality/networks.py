@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from benchmarks.harness import DATA
+from divgraph.base.progress import silent
 from divgraph.core.similarity import Links, SharedNeighbours
-from divgraph.progress import silent
 from divgraph_loaders import formats
 from divgraph_loaders.records import Link, Node
 from divgraph_loaders.source import Source

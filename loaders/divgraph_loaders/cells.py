@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from divgraph.options import is_list
+from divgraph.base.options import is_list
 
 _NOTHING = {"", "\\n", "n/a", "#n/a", "na", "nan", "null", "none", "-"}
 # What follows a comma and yet belongs to the name before it.

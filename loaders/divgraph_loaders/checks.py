@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 
-from divgraph.batching import batched
+from divgraph.base.batching import batched
 from divgraph.errors import InputError
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.names import quoted

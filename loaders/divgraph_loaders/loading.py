@@ -12,8 +12,9 @@ from typing import Any
 
 from neo4j import Driver
 
-from divgraph.errors import DivGraphError, InputError, unknown
-from divgraph.progress import Progress, silent
+from divgraph.base.progress import Progress, silent
+from divgraph.base.spelling import unknown
+from divgraph.errors import DivGraphError, InputError
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.ownership import own_node
 from divgraph.store.runner import Runner

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from divgraph.options import MAP, NAME, TEXT, Options, flag, option
+from divgraph.base.options import MAP, NAME, TEXT, Options, flag, option
 
 
 def column(holding: str) -> Any:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
+from divgraph.base.progress import Progress, silent
 from divgraph.errors import InputError
-from divgraph.progress import Progress, silent
 from divgraph_loaders import formats
 from divgraph_loaders.options import LoadOptions
 from divgraph_loaders.source import Source

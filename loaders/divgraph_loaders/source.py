@@ -14,8 +14,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from divgraph.base.progress import Progress
 from divgraph.errors import InputError
-from divgraph.progress import Progress
 
 SAMPLE = 1000  # The lines or rows from which a layout is told.
 

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from divgraph.batching import batched
-from divgraph.progress import Progress
+from divgraph.base.batching import batched
+from divgraph.base.progress import Progress
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.names import quoted
 from divgraph.store.ownership import LOAD, TYPES, own_relationship

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from divgraph.aio import AsyncDivGraph
     from divgraph.client import DivGraph, connect
     from divgraph.core.methods.gender import gender
-    from divgraph.core.ranking import Metrics, Pick, Ranking
     from divgraph.core.selection import select
+    from divgraph.results.ranking import Metrics, Pick, Ranking
     from divgraph.taxem.classifier import Taxem
     from divgraph.taxem.taxonomy import Taxonomy
 
@@ -35,9 +35,9 @@ _MODULE_OF = {
     "DivGraph": "client",
     "connect": "client",
     "gender": "core.methods.gender",
-    "Metrics": "core.ranking",
-    "Pick": "core.ranking",
-    "Ranking": "core.ranking",
+    "Metrics": "results.ranking",
+    "Pick": "results.ranking",
+    "Ranking": "results.ranking",
     "select": "core.selection",
     "Taxem": "taxem.classifier",
     "Taxonomy": "taxem.taxonomy",

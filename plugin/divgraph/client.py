@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 from neo4j import Driver
 
+from divgraph.base.options import NAME, NAMES, takes
+from divgraph.base.progress import Progress, silent
 from divgraph.compare.operation import compare
 from divgraph.compare.options import CompareOptions
-from divgraph.connection import Connection
-from divgraph.core.ranking import Ranking
-from divgraph.options import NAME, NAMES, takes
-from divgraph.progress import Progress, silent
+from divgraph.local.discovery import find_connection
 from divgraph.rank.many import rank_many
 from divgraph.rank.operation import rank
 from divgraph.rank.options import Names, RankOptions
+from divgraph.results.ranking import Ranking
 from divgraph.store import rankings
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.runner import Database
@@ -148,5 +148,5 @@ class Rankings:
 
 def connect() -> ConnectedDivGraph:
     """Connect to the server that the NEO4J_* variables name, or else to the local one."""
-    connection = Connection.find()
+    connection = find_connection()
     return ConnectedDivGraph(connection.driver(), connection.database)

@@ -7,9 +7,9 @@ from typing import Any, Optional
 
 from neo4j import Driver, Record
 
-from divgraph import retrieval
 from divgraph.client import DivGraph
 from divgraph.errors import InputError, needs_extra
+from divgraph.rank import retrieval
 
 with needs_extra("graphrag"):
     from neo4j_graphrag.embeddings.base import Embedder

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from divgraph import retrieval
 from divgraph.aio import AsyncDivGraph
 from divgraph.client import DivGraph
-from divgraph.core.ranking import Ranking
 from divgraph.errors import InputError, needs_extra
+from divgraph.rank import retrieval
+from divgraph.results.ranking import Ranking
 
 with needs_extra("langchain"):
     from langchain_core.callbacks import (

@@ -15,7 +15,7 @@ from neo4j import Query
 from neo4j.exceptions import Neo4jError, TransientError
 
 import divgraph
-from divgraph.bridge.processes import await_end
+from divgraph.base.processes import await_end
 from divgraph.local.server import LocalServer
 from tests.bridge.graphs import NETWORK, STREAM, create_papers, ids
 from tests.conftest import SERVER

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from divgraph import DivGraphError
-from divgraph.bridge.install import install
-from divgraph.bridge.processes import await_end
+from divgraph.base.processes import await_end
+from divgraph.jar.install import install
 from divgraph.local.server import LocalServer
 from tests.bridge.graphs import NETWORK, create_papers, ids
 

@@ -3,7 +3,7 @@
 import pytest
 
 from divgraph import InputError
-from divgraph.bridge.install import install, uninstall
+from divgraph.jar.install import install, uninstall
 
 
 def write(file, text=""):

@@ -6,9 +6,9 @@ import pytest
 from neo4j.exceptions import ClientError, TransientError
 
 import divgraph
+from divgraph.base.options import camel_case
 from divgraph.bridge.pipe import Pipe
-from divgraph.bridge.sources import SOURCES
-from divgraph.options import camel_case
+from divgraph.jar.sources import SOURCES
 from tests.bridge.graphs import NETWORK, STREAM, create_papers, ids
 from tests.conftest import SERVER
 

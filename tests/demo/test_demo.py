@@ -6,8 +6,8 @@ from urllib.parse import unquote
 import pytest
 from rich.console import Console
 
-from divgraph import demo
-from divgraph.browser import ranking_link
+from divgraph.cli.browser import ranking_link
+from divgraph.cli.demo import question as demo
 from tests.films import create_films
 
 NAMES = [

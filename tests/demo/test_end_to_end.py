@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from divgraph import DivGraph
-from divgraph.browser import ranking_link
-from divgraph.demo import DIVERSE, PICTURE, TOP
+from divgraph.cli.browser import ranking_link
+from divgraph.cli.demo.question import DIVERSE, PICTURE, TOP
 from divgraph.local.server import LocalServer
 
 pytestmark = pytest.mark.slow

@@ -8,8 +8,9 @@ import pytest
 
 import divgraph
 from divgraph import DivGraphError, InputError
-from divgraph.connection import Connection
+from divgraph.local.discovery import find_connection
 from divgraph.local.server import LocalServer
+from divgraph.store.connection import Connection
 from tests.conftest import SERVER
 from tests.faults.support import RING, RING_FLAGS, command, create_ring, only_message
 
@@ -68,7 +69,7 @@ def failure(environment, caplog):
 def test_a_malformed_uri_is_refused_and_not_repeated(environment, uri):
     environment({"NEO4J_URI": uri})
     with pytest.raises(InputError, match="NEO4J_URI must look like") as raised:
-        Connection.find()
+        find_connection()
     assert SECRET not in "".join(traceback.format_exception(raised.value))
 
 
@@ -84,7 +85,7 @@ def test_a_malformed_uri_is_refused_and_not_repeated(environment, uri):
 )
 def test_a_uri_is_read_as_people_type_it(environment, uri, expected):
     environment({"NEO4J_URI": uri})
-    assert Connection.find() == expected
+    assert find_connection() == expected
 
 
 def test_a_password_in_the_uri_logs_in_and_shows_nowhere(connection, driver, environment, caplog):
@@ -96,7 +97,7 @@ def test_a_password_in_the_uri_logs_in_and_shows_nowhere(connection, driver, env
     environment(variables)
     with caplog.at_level(logging.DEBUG), divgraph.connect() as dg:
         assert len(dg.rankings.get("list")) == 5
-        told += f"{Connection.find()!r} {vars(dg)!r} {vars(dg._database)!r}"
+        told += f"{find_connection()!r} {vars(dg)!r} {vars(dg._database)!r}"
     assert connection.password not in told + caplog.text
 
 

@@ -12,7 +12,7 @@ from neo4j.exceptions import ClientError
 
 import divgraph_loaders
 from divgraph import InputError
-from divgraph.core.ranking import Metrics
+from divgraph.results.ranking import Metrics
 from tests.topics import interfaces
 from tests.topics.interfaces import Failed, flags
 from tests.topics.library import create_library

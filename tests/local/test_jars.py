@@ -7,7 +7,7 @@ from threading import Thread
 import pytest
 
 from divgraph import DivGraphError
-from divgraph.local.jars import PINS, fetch
+from divgraph.jar.maven import PINS, fetch
 
 JARS = {"org/a/1/a-1.jar": b"first", "org/b/2/b-2.jar": b"second" * 1000}
 

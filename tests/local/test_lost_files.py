@@ -13,9 +13,9 @@ import pytest
 
 import divgraph
 from divgraph import DivGraphError
-from divgraph.bridge.processes import await_end
-from divgraph.connection import Connection
+from divgraph.base.processes import await_end
 from divgraph.local.server import LocalServer
+from divgraph.store.connection import Connection
 from tests.local.support import answer, db
 
 pytestmark = pytest.mark.slow

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from divgraph import DivGraphError, InputError
-from divgraph.bridge.processes import await_end
+from divgraph.base.processes import await_end
 from divgraph.local import server as server_module
 from divgraph.local.server import LocalServer
 from divgraph.local.settings import Ports, free_ports

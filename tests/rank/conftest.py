@@ -5,8 +5,8 @@ from neo4j.exceptions import ClientError
 from typer.testing import CliRunner
 
 from divgraph import DivGraphError, InputError
+from divgraph.base.options import camel_case
 from divgraph.cli.rank import app
-from divgraph.options import camel_case
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from neo4j.spatial import WGS84Point
 from neo4j.time import Date, DateTime, Duration
 
 from divgraph import DivGraphError, InputError
-from divgraph.errors import nearest
+from divgraph.base.spelling import nearest
 
 LINKED = {"label": "N", "score": "score", "relationship": "R"}
 

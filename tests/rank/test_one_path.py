@@ -12,8 +12,8 @@ from neo4j.spatial import CartesianPoint, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 
 from divgraph import InputError
+from divgraph.base.options import camel_case
 from divgraph.core.options import METHODS
-from divgraph.options import camel_case
 
 NOON = DateTime(2020, 6, 1, 12, tzinfo=pytz.utc)
 # No two are equal in Cypher, though in Python some are, and some are tuples.

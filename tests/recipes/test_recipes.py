@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from divgraph import demo
+from divgraph.cli.demo import question as demo
 from tests.films import create_films, saga_of
 
 RECIPES = files("divgraph_cypher")

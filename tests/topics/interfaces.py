@@ -6,7 +6,7 @@ from dataclasses import asdict
 from neo4j.exceptions import ClientError
 
 from divgraph import DivGraphError
-from divgraph.options import camel_case
+from divgraph.base.options import camel_case
 
 
 class Failed(Exception):

@@ -1,7 +1,7 @@
 import pytest
 
 from divgraph import InputError
-from divgraph.topics.results import Confusion
+from divgraph.results.topics import Confusion
 
 REFILE = """
     MATCH (node:Document {id: $id})-[old:HAS_TOPIC]->() DELETE old

@@ -8,7 +8,7 @@ import pkgutil
 from importlib import import_module
 from types import ModuleType
 
-from divgraph.errors import unknown
+from divgraph.base.spelling import unknown
 
 
 def names() -> list[str]:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from divgraph.errors import unknown
+from divgraph.base.spelling import unknown
 from divgraph_loaders import table
 from divgraph_loaders.options import DocumentOptions, ListOptions, column
 from divgraph_loaders.records import HAS_TOPIC, Link, Node, Record, Skipped

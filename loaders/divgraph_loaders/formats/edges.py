@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from divgraph.base.options import NAME, flag, option
 from divgraph.errors import InputError
-from divgraph.options import NAME, flag, option
 from divgraph_loaders import cells, json_records, table
 from divgraph_loaders.options import LoadOptions
 from divgraph_loaders.records import Link, Record, Relation, Skipped

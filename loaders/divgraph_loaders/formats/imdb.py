@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from divgraph.errors import InputError, unknown
-from divgraph.options import NAMES, option, whole
+from divgraph.base.options import NAMES, option, whole
+from divgraph.base.spelling import unknown
+from divgraph.errors import InputError
 from divgraph_loaders import cells, table
 from divgraph_loaders.options import FilmOptions
 from divgraph_loaders.records import ACTED_IN, CO_STARRED, Derive, Link, Node, Record, Skipped

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from divgraph.base.options import NAME, option, whole
 from divgraph.errors import InputError
-from divgraph.options import NAME, option, whole
 from divgraph_loaders import cells
 from divgraph_loaders.options import DocumentOptions
 from divgraph_loaders.records import HAS_TOPIC, Link, Node, Record, Skipped

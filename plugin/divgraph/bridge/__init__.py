@@ -1,1 +1,1 @@
-"""The procedures: Java that hands each call to a child Python process, and that process."""
+"""The Python half of the plugin: the child process that serves procedure calls."""

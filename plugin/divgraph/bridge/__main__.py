@@ -11,13 +11,13 @@ from threading import Thread
 import numpy as np
 import psutil
 
+from divgraph.base.processes import await_end
 from divgraph.bridge.pipe import Pipe
-from divgraph.bridge.processes import await_end
-from divgraph.bridge.sources import build
 from divgraph.bridge.worker import serve_forever
 from divgraph.core.options import SelectOptions
 from divgraph.core.selection import Problem, choose
 from divgraph.core.similarity import Links, SharedNeighbours
+from divgraph.jar.sources import build
 
 _HEARTBEAT_SECONDS = 0.5
 _BUSY_SHARE = 0.01  # Of one processor.

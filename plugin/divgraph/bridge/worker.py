@@ -8,9 +8,9 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
+from divgraph.base.options import Options, camel_case
 from divgraph.bridge.pipe import Pipe
 from divgraph.errors import DivGraphError, InputError
-from divgraph.options import Options, camel_case
 from divgraph.store.runner import Index, Parameters, Plan, Row, Runner, T
 from divgraph.store.schema import constraints
 

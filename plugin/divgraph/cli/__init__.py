@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 from divgraph.errors import DivGraphError
-from divgraph.tables import shown
+from divgraph.results.tables import shown
 
 
 def main() -> None:

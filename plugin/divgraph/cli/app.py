@@ -11,10 +11,10 @@ import typer
 from rich.console import Console
 from typer.core import TyperGroup
 
+from divgraph.base.options import Options, option_hint
+from divgraph.base.progress import Progress
 from divgraph.errors import InputError
-from divgraph.options import Options, option_hint
-from divgraph.progress import Progress
-from divgraph.tables import shown
+from divgraph.results.tables import shown
 
 Command = Callable[..., None]
 

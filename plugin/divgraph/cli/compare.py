@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from divgraph.cli.app import app, messages, progress_bars, results, with_options
 from divgraph.cli.output import Format, FormatFlag, print_rows
 from divgraph.compare.options import FOR_ONE_LIST, CompareOptions
-from divgraph.connection import Connection
-from divgraph.tables import shown
+from divgraph.local.discovery import find_connection
+from divgraph.results.tables import shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def compare(format: FormatFlag = Format.TABLE, **options: Any) -> None:
     """Print the methods side by side on one query: score kept, density, reach and time."""
     checked = CompareOptions.of(options)
-    connection = Connection.find()
+    connection = find_connection()
     from divgraph.compare import operation
 
     with connection.open() as database, progress_bars() as progress:

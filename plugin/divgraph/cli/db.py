@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from divgraph.cli.app import app, messages, progress_bars
-from divgraph.connection import Connection
 from divgraph.errors import DivGraphError
 from divgraph.local.disk import is_full
+from divgraph.store.connection import Connection
 
 if TYPE_CHECKING:
     from divgraph.local.server import LocalServer

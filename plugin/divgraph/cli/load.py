@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from divgraph.cli.app import Command, app, progress_bars, results, with_options
-from divgraph.connection import Connection
-from divgraph.tables import shown, table
+from divgraph.local.discovery import find_connection
+from divgraph.results.tables import shown, table
 
 Paths = Annotated[list[Path] | None, typer.Argument(help="Files, compressed or not.")]
 
@@ -38,7 +38,7 @@ def _command(format: str) -> Command:
     def run(paths: Paths = None, **options: Any) -> None:
         import divgraph_loaders
 
-        connection = Connection.find()
+        connection = find_connection()
         with connection.driver() as driver, progress_bars() as progress:
             summary = divgraph_loaders.load(
                 driver,

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from divgraph.cli.app import results
-from divgraph.plain import plain
-from divgraph.tables import shown, table
+from divgraph.results.plain import plain
+from divgraph.results.tables import shown, table
 
 
 class Format(StrEnum):

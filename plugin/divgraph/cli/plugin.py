@@ -26,7 +26,7 @@ def install(
     ] = None,
 ) -> None:
     """Install the procedures in Neo4j 5.26 or later. They will run on this Python."""
-    from divgraph.bridge.install import install
+    from divgraph.jar.install import install
 
     with progress_bars() as progress:
         written = install(neo4j_home, user, progress)
@@ -41,7 +41,7 @@ def install(
 @plugin.command()
 def uninstall(neo4j_home: Home) -> None:
     """Remove what install wrote. Stored rankings and models stay."""
-    from divgraph.bridge.install import uninstall
+    from divgraph.jar.install import uninstall
 
     removed = uninstall(neo4j_home)
     for path in removed:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from divgraph.browser import ranking_link
 from divgraph.cli.app import app, messages, progress_bars, results, with_options
+from divgraph.cli.browser import ranking_link
 from divgraph.cli.output import Format, FormatFlag, print_json, print_rows
-from divgraph.connection import Connection
 from divgraph.errors import InputError
+from divgraph.local.discovery import find_connection
 from divgraph.rank.options import RankOptions
 
 if TYPE_CHECKING:
-    from divgraph.core.ranking import Ranking
+    from divgraph.results.ranking import Ranking
 
 
 @app.command()
@@ -26,7 +26,7 @@ def rank(format: FormatFlag = Format.TABLE, **options: Any) -> None:
     Repeat a flag to give several types or nodes, or give it a JSON list or map.
     """
     checked = RankOptions.of(options)
-    connection = Connection.find()
+    connection = find_connection()
     from divgraph.rank import operation
 
     with connection.open() as database:
@@ -71,7 +71,7 @@ def rank_many(
     from divgraph.store.query_text import rows_as_maps
 
     with (
-        Connection.find().open() as database,
+        find_connection().open() as database,
         scheduler_client(scheduler) as client,
         progress_bars() as progress,
     ):

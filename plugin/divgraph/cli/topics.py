@@ -10,9 +10,9 @@ import typer
 
 from divgraph.cli.app import app, messages, progress_bars, results, with_options
 from divgraph.cli.output import Format, FormatFlag, print_json, print_rows
-from divgraph.connection import Connection
 from divgraph.errors import InputError
-from divgraph.tables import table
+from divgraph.local.discovery import find_connection
+from divgraph.results.tables import table
 from divgraph.topics.options import EvaluateOptions, FitOptions, PredictOptions, WriteOptions
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ Name = Annotated[str, typer.Argument(help="The name of the topic model.", show_d
 def _topics() -> Iterator["Topics"]:
     from divgraph.topics.client import Topics
 
-    with Connection.find().open() as database:
+    with find_connection().open() as database:
         yield Topics(database)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from divgraph.core.arrays import Floats, ratio, tamed
+from divgraph.core.arrays import Floats, ratio, safely_scaled
 from divgraph.core.groups import values_in
 
 
@@ -19,7 +19,7 @@ class Coverage:
         flat = np.fromiter((value for each in lists for value in each), object)
         self._numbers, _ = pd.factorize(flat)
         self._starts = np.concatenate(([0], np.cumsum(counts)))
-        shares = np.repeat(ratio(tamed(scores), counts.astype(np.float64)), counts)
+        shares = np.repeat(ratio(safely_scaled(scores), counts.astype(np.float64)), counts)
         self._held = np.bincount(self._numbers, shares)
         self._total = float(shares.sum()) if shares.min(initial=0) >= 0 else 0.0
 

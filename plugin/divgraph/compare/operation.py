@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from divgraph.base.progress import Progress, silent
 from divgraph.compare import report
 from divgraph.compare.markup import Html
 from divgraph.compare.options import CompareOptions
 from divgraph.compare.trials import Bench, tracked
 from divgraph.errors import InputError
-from divgraph.progress import Progress, silent
 from divgraph.rank.candidates import Candidates
 from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from divgraph.base.options import NAME, NAMES, Kind, option
+from divgraph.base.spelling import unknown
 from divgraph.core.options import METHODS, SelectOptions, options_of
-from divgraph.errors import InputError, unknown
-from divgraph.options import NAME, NAMES, Kind, option
+from divgraph.errors import InputError
 from divgraph.rank.options import Names, RankOptions
 
 BASELINE = "top"

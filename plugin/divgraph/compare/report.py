@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from divgraph.base.progress import Progress
 from divgraph.compare.charts import Line, Measure, Point, chart
 from divgraph.compare.drawing import Scene
 from divgraph.compare.markup import Content, Html, tag
 from divgraph.compare.options import BASELINE, CompareOptions
 from divgraph.compare.trials import Bench, Measures, Trial, tracked
 from divgraph.core.options import options_of
-from divgraph.progress import Progress
-from divgraph.tables import shown
+from divgraph.results.tables import shown
 
 Properties = Callable[[list[int]], Sequence[Mapping[str, Any]]]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from divgraph.base.progress import Progress
 from divgraph.compare.coverage import Coverage
 from divgraph.compare.options import BASELINE, CompareOptions
 from divgraph.core.greedy import Greedy
@@ -12,7 +13,6 @@ from divgraph.core.metrics import measure
 from divgraph.core.problem import Problem
 from divgraph.core.selection import choose
 from divgraph.errors import DivGraphError
-from divgraph.progress import Progress
 
 Measures = dict[str, float | None]
 WARM_UP_PICKS = 3

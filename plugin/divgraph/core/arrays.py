@@ -60,15 +60,15 @@ def magnitude(values: Floats) -> float:
     return max(values.item(values.argmax()), -values.item(values.argmin())) if values.size else 0
 
 
-def tamed(values: Floats) -> Floats:
+def safely_scaled(values: Floats) -> Floats:
     """The values, rescaled only if they are so large or small that products would overflow."""
     largest = magnitude(values)
     return values if largest == 0 or 1e-30 < largest < 1e30 else values / largest
 
 
-def tamed_weights(weights: Floats) -> Floats:
+def safe_weights(weights: Floats) -> Floats:
     """The same for weights. The faintest are raised, so that one over a degree stays finite."""
-    weights = tamed(weights)
+    weights = safely_scaled(weights)
     is_faint = (weights < 1e-90) & (weights > 0)
     return np.where(is_faint, 1e-90, weights) if is_faint.any() else weights
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, best_first, tamed
+from divgraph.core.arrays import Floats, Mask, best_first, safely_scaled
 from divgraph.core.groups import Caps
 from divgraph.core.leaders import Leaders, Refresh
 from divgraph.core.options import SelectOptions
@@ -47,7 +47,7 @@ class Greedy:
                 f"The score of {self.problem.describe(position)} is negative: "
                 f"{self.scores[position]:g}. Only top, mmr and dpp take negative scores."
             )
-        return tamed(self.scores)
+        return safely_scaled(self.scores)
 
     @cached_property
     def prior(self) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Mask, Positions
-from divgraph.jit import compiled
 
 Refresh = Callable[[Positions], None]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, Positions, tamed
+from divgraph.base.jit import compiled
+from divgraph.core.arrays import Floats, Mask, Positions, safely_scaled
 from divgraph.core.greedy import Greedy
-from divgraph.core.ranking import Metrics
 from divgraph.core.similarity import Cosine, Similarity
-from divgraph.jit import compiled
+from divgraph.results.ranking import Metrics
 
 NO_CANDIDATES = Metrics(0, None, None, None, None, None, None)
 
@@ -27,7 +27,7 @@ def measure(run: Greedy, offset: int) -> Metrics:
             similarity.mean_among(each) if len(each) > 1 else None for each in (page, top)
         )
         return Metrics(candidates, None, kept, density, None, top_density, None)
-    scores = tamed(run.scores)
+    scores = safely_scaled(run.scores)
     total = float(scores.sum()) if scores.min() >= 0 else 0.0
     spreads = (_spread(similarity, each, scores, total) for each in (page, top))
     return Metrics(candidates, similarity.linked(candidates), kept, *next(spreads), *next(spreads))

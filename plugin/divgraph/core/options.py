@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from divgraph.base.options import NAME, Options, flag, number, one_of, option, whole
+from divgraph.base.spelling import unknown
 from divgraph.core.methods import METHODS, options_of
-from divgraph.errors import InputError, unknown
-from divgraph.options import NAME, Options, flag, number, one_of, option, whole
+from divgraph.errors import InputError
 
 __all__ = ["MAX_K", "METHODS", "SelectOptions", "options_of"]
 

@@ -6,10 +6,10 @@ reward, so a node's first gain is its relevance, and each pick charges the nodes
 
 import numpy as np
 
+from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Positions, magnitude, ratio
 from divgraph.core.greedy import Greedy
-from divgraph.core.walks import Walk, distribution, reinforced
-from divgraph.jit import compiled
+from divgraph.core.walks import Transitions, distribution, reinforced
 
 # At the default diversity, from the quality benchmark. The charges grow in step with diversity.
 CENTRALITY = 0.4
@@ -21,7 +21,7 @@ class Prepared:
 
     def __init__(self, run: Greedy, diversity: float) -> None:
         self._graph = graph = run.graph
-        self._walk = walk = Walk(graph.discounted())
+        self._walk = walk = Transitions(graph.discounted())
         strength = 2 * diversity
         r = _relevance(run, walk, min(strength, 1))
         r[run.problem.candidates :] = 1  # Seen, so they were as good as any.
@@ -54,7 +54,7 @@ class Prepared:
         _settle(self.gains, positions, self._before_two_steps, self._two_step, arrived)
 
 
-def _relevance(run: Greedy, walk: Walk, strength: float) -> Floats:
+def _relevance(run: Greedy, walk: Transitions, strength: float) -> Floats:
     """Between the score and a short, brisk DivRank, which gathers score at local centres."""
     scores = run.relevance
     if run.problem.scores is None:

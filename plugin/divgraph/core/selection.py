@@ -7,16 +7,16 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from divgraph.base.options import LIST
 from divgraph.core.arrays import finite
 from divgraph.core.greedy import Greedy
 from divgraph.core.methods import method_named
 from divgraph.core.metrics import NO_CANDIDATES, covered, measure
 from divgraph.core.options import SelectOptions
 from divgraph.core.problem import Problem
-from divgraph.core.ranking import Pick, Ranking
 from divgraph.core.similarity import Cosine, Similarity, from_matrix
 from divgraph.errors import InputError
-from divgraph.options import LIST
+from divgraph.results.ranking import Pick, Ranking
 
 __all__ = ["Problem", "Selection", "choose", "select"]
 

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, ratio, tamed
+from divgraph.base.jit import compiled
+from divgraph.core.arrays import Floats, Mask, ratio, safely_scaled
 from divgraph.core.similarity import Similarity
 from divgraph.errors import DivGraphError
-from divgraph.jit import compiled
 
 DAMPING = 0.85
 TOLERANCE = 1e-7  # Of the error summed over all nodes, as a share of the whole.
@@ -15,7 +15,7 @@ MAX_STEPS = 2_000
 DIVRANK_STEPS = 50
 
 
-class Walk:
+class Transitions:
     """The transitions P = D⁻¹A along a similarity's links, `both` ways or only `out`."""
 
     def __init__(self, similarity: Similarity, direction: str = "both") -> None:
@@ -83,8 +83,10 @@ def pagerank(
     similarity: Similarity, prior: Floats | None = None, direction: str = "both"
 ) -> Floats:
     """PageRank with damping 0.85. Restarts and dead ends return to `prior`, or to any node."""
-    visits = Walk(similarity, direction).visits(distribution(prior, similarity.size), DAMPING)
-    return denoised(visits / visits.sum())
+    visits = Transitions(similarity, direction).visits(
+        distribution(prior, similarity.size), DAMPING
+    )
+    return rounded(visits / visits.sum())
 
 
 def divrank(similarity: Similarity, prior: Floats | None = None, direction: str = "both") -> Floats:
@@ -93,12 +95,12 @@ def divrank(similarity: Similarity, prior: Floats | None = None, direction: str 
     It never quite settles, so it is defined as 50 steps from a uniform start.
     """
     prior, start = distribution(prior, similarity.size), distribution(None, similarity.size)
-    walk = Walk(similarity, direction)
+    walk = Transitions(similarity, direction)
     return reinforced(walk, prior, start, steps=DIVRANK_STEPS, leaving=0.25, damping=0.9)
 
 
 def reinforced(
-    walk: Walk, prior: Floats, start: Floats, *, steps: int, leaving: float, damping: float
+    walk: Transitions, prior: Floats, start: Floats, *, steps: int, leaving: float, damping: float
 ) -> Floats:
     """The visits of a walk that prefers nodes in proportion to their visits so far.
 
@@ -114,11 +116,11 @@ def reinforced(
 
 def distribution(weights: Floats | None, size: int) -> Floats:
     """The weights scaled to sum to 1. If there are none, or all are zero, equal shares."""
-    weights = np.ones(size) if weights is None or not weights.any() else tamed(weights)
+    weights = np.ones(size) if weights is None or not weights.any() else safely_scaled(weights)
     return weights / np.float64(weights.sum())
 
 
-def denoised(values: Floats) -> Floats:
+def rounded(values: Floats) -> Floats:
     """Rounded to 30 bits, so that nodes in symmetric places tie exactly."""
     return ((values.view(np.int64) + (1 << 21)) >> 22 << 22).view(np.float64)
 

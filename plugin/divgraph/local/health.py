@@ -1,6 +1,6 @@
 """Whether a running server's databases work. Neo4j stays up, and lets users in, when one fails."""
 
-from divgraph.connection import Connection
+from divgraph.store.connection import Connection
 
 
 def database_failure(connection: Connection) -> str | None:

@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from divgraph.connection import Connection
 from divgraph.errors import DivGraphError
+from divgraph.jar.build import packaged_java
+from divgraph.jar.maven import PINS, fetch
 from divgraph.local.files import read_or_empty, write_private
-from divgraph.local.jars import PINS, fetch
-from divgraph.local.releases import packaged_java
+from divgraph.store.connection import Connection
 
 _RESET_SOURCE = Path(__file__).with_name("ResetPassword.java")
 _LONGEST = 1024  # Neo4j hangs up on a very long login, where it refuses a wrong one.

@@ -12,13 +12,14 @@ import psutil
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from divgraph.bridge.jar import write_jar
-from divgraph.bridge.processes import await_end
-from divgraph.connection import Connection
-from divgraph.errors import DivGraphError, InputError, unknown
+from divgraph.base.processes import await_end
+from divgraph.base.progress import Progress, silent
+from divgraph.base.spelling import unknown
+from divgraph.errors import DivGraphError, InputError
+from divgraph.jar.build import write_jar
+from divgraph.jar.maven import PINS, fetch
 from divgraph.local.disk import check_space, free_megabytes, is_full, repair_logs
 from divgraph.local.health import database_failure
-from divgraph.local.jars import PINS, fetch
 from divgraph.local.password import Password
 from divgraph.local.releases import LATEST, RELEASES
 from divgraph.local.settings import (
@@ -31,7 +32,7 @@ from divgraph.local.settings import (
     private_settings,
 )
 from divgraph.local.state import STARTED, find_state, forget_state, home_argument, save_state
-from divgraph.progress import Progress, silent
+from divgraph.store.connection import Connection
 from divgraph.store.schema import constraints
 
 _JAVA_FLAGS = (

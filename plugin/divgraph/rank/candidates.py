@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from divgraph.base.options import is_number
+from divgraph.base.spelling import unknown
 from divgraph.core.arrays import Floats, Positions, best_first
-from divgraph.errors import InputError, unknown
-from divgraph.options import is_number
+from divgraph.errors import InputError
 from divgraph.rank.graph import Graph
 from divgraph.rank.options import RankOptions
 from divgraph.store.candidates import Columns
 from divgraph.store.relationships import Ids
-from divgraph.store.values import as_numbers, is_missing, spelled
+from divgraph.store.values import as_numbers, brief_or_missing, is_missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,7 @@ def _with_usable_scores(
                 graph.values(found.ids, options.score)  # Raises if no node has the property.
             name = "score" if options.score is None else f"score ({options.score})"
             raise InputError(
-                f"The {name} of {node} must be a finite number, but is {spelled(value)}."
+                f"The {name} of {node} must be a finite number, but is {brief_or_missing(value)}."
             )
     return found.at(np.flatnonzero(np.isfinite(found.scores)))  # The rest have been deleted.
 

@@ -18,7 +18,7 @@ from divgraph.store.ownership import LABELED_AS
 from divgraph.store.query_text import check_spelling
 from divgraph.store.relationships import WAYS, Direction, Ids, Pairs, Pattern
 from divgraph.store.runner import Index, Runner
-from divgraph.store.values import as_vector, is_missing, spelled
+from divgraph.store.values import as_vector, brief_or_missing, is_missing
 
 VECTORS_PER_BATCH = 200
 MAX_VECTOR_VALUES = 1_000_000_000
@@ -45,10 +45,10 @@ class LiveGraph:
         label = str(options.label)
         count = candidates.count_nodes(runner, label)
         if options.where is None:
-            candidates.check_size(count)
+            candidates.check_candidate_count(count)
             if count > adjacency.FEW and options.pool is None:
                 for pattern in self._patterns:
-                    adjacency.check_size(adjacency.count_from(runner, label, pattern))
+                    adjacency.check_relationship_count(adjacency.count_from(runner, label, pattern))
         found = candidates.with_label(runner, label, options.score, options.where, self._parameters)
         # Ties go to the earlier candidate, so their order must not be left to the planner.
         ids = np.array(found.ids, np.int64)
@@ -241,6 +241,6 @@ def _flaw(value: Any, length: int) -> str:
     if np.isfinite(vector).all():
         return f"has {len(vector)} values, where the first candidate's has {length}"
     if len(vector) == 1:
-        return f"must be a list of finite numbers, but is {spelled(value)}"
+        return f"must be a list of finite numbers, but is {brief_or_missing(value)}"
     position = np.isfinite(vector).argmin()
     return f"has {vector[position]} at position {position}"

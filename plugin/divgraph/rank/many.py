@@ -7,14 +7,14 @@ from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from divgraph.batching import batched
+from divgraph.base.batching import batched
+from divgraph.base.options import MAP, brief, is_list
+from divgraph.base.progress import Progress, silent
 from divgraph.cluster import spread
-from divgraph.core.ranking import Ranking
 from divgraph.errors import DivGraphError, InputError
-from divgraph.options import MAP, brief, is_list
-from divgraph.progress import Progress, silent
 from divgraph.rank.operation import rank_in
 from divgraph.rank.options import RankOptions
+from divgraph.results.ranking import Ranking
 from divgraph.store import rankings
 from divgraph.store.ownership import RANKING
 from divgraph.store.runner import Database, NodeRef, Runner

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from divgraph.base.spelling import unknown
 from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Similarity
-from divgraph.errors import InputError, unknown
+from divgraph.errors import InputError
 from divgraph.rank.live import similarity_of
 from divgraph.rank.options import RankOptions
 from divgraph.store.candidates import Columns

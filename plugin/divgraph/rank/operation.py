@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from divgraph.core.arrays import Floats
-from divgraph.core.ranking import Pick, Ranking
 from divgraph.core.selection import Problem, Selection
 from divgraph.core.similarity.cosine import check_linkable
 from divgraph.core.walks import pagerank
@@ -20,6 +19,7 @@ from divgraph.rank.live import LiveGraph
 from divgraph.rank.options import RankOptions
 from divgraph.rank.owner import owner_of
 from divgraph.rank.pools import pools
+from divgraph.results.ranking import Pick, Ranking
 from divgraph.store import rankings
 from divgraph.store.nodes import NO_NODE
 from divgraph.store.ownership import RANKING

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from divgraph.core.options import SelectOptions
-from divgraph.errors import InputError
-from divgraph.options import (
+from divgraph.base.options import (
     LIST,
     MAP,
     NAME,
     NAMES,
+    NODES,
     TEXT,
     Kind,
     brief,
@@ -20,13 +19,11 @@ from divgraph.options import (
     option,
     whole,
 )
+from divgraph.core.options import SelectOptions
+from divgraph.errors import InputError
 
 DEFAULT_POOL = 500
 Names = Sequence[str]  # One name, or several.
-
-
-def _typed_nodes(typed: list[str]) -> Any:
-    return json.loads(typed[0]) if len(typed) == 1 and typed[0][:1] in ("[", "{") else typed
 
 
 def _is_node(value: Any) -> bool:
@@ -48,7 +45,6 @@ def _vector(value: Any) -> list[float]:
 
 
 NODE = Kind("a node, an element id or a value of key", _is_node)
-NODES = replace(LIST, wanted="a list of nodes", from_cli=_typed_nodes)
 SEEDS = replace(
     NODES,
     wanted="a list of nodes, or a map from node to weight",

@@ -14,7 +14,7 @@ from divgraph.rank.candidates import NO_CANDIDATES, Candidates, gather
 from divgraph.rank.graph import Graph
 from divgraph.rank.options import DEFAULT_POOL, RankOptions
 from divgraph.rank.seeds import NearSeeds
-from divgraph.store.candidates import MAX_CANDIDATES, check_size
+from divgraph.store.candidates import MAX_CANDIDATES, check_candidate_count
 from divgraph.store.nodes import NO_NODE
 from divgraph.store.relationships import Ids
 
@@ -38,7 +38,7 @@ def pools(graph: Graph, options: RankOptions) -> Iterator[Candidates]:
     size = options.pool or DEFAULT_POOL
     pool, before = matches.fill(NO_CANDIDATES, size), -1
     while len(pool) > before:
-        check_size(len(pool))
+        check_candidate_count(len(pool))
         yield pool
         if len(pool) in (0, options.pool):
             return
@@ -58,7 +58,7 @@ class IndexMatches:
 
     def fill(self, pool: Candidates, size: int) -> Candidates:
         while len(self._found) < size and self._has_more:
-            check_size(self._asked)
+            check_candidate_count(self._asked)
             wanted = max(size + len(self._excluded), WIDENING * self._asked)
             self._asked = min(wanted, MAX_CANDIDATES + 1)
             ids, scores, _ = self._graph.matches(self._asked)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from divgraph.core.ranking import Ranking
+from divgraph.base.options import NAME
 from divgraph.errors import InputError
-from divgraph.options import NAME
 from divgraph.rank.operation import rank
 from divgraph.rank.options import RankOptions
+from divgraph.results.ranking import Ranking
 from divgraph.store import rankings
 from divgraph.store.runner import Database, NodeRef
 

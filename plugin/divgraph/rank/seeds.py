@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from divgraph.base.options import is_number
 from divgraph.core.arrays import Floats, best_first
 from divgraph.errors import InputError
-from divgraph.options import is_number
 from divgraph.rank.candidates import NO_CANDIDATES, Candidates, unpack
 from divgraph.rank.graph import Graph
 from divgraph.rank.options import DEFAULT_POOL, RankOptions
-from divgraph.rank.walk import EXACTLY, ROUGHLY, VANISHED, Walk
+from divgraph.rank.walk import EXACTLY, ROUGHLY, VANISHED, LocalPush
 from divgraph.store.nodes import NO_NODE, not_users
 from divgraph.store.relationships import Ids
-from divgraph.store.values import as_numbers, spelled
+from divgraph.store.values import as_numbers, brief_or_missing
 
 TOP = 10  # These are settled first, so they do not depend on the pool.
 # The bound on the walk's error, as a share of the score of the last of those. At 1/100 it missed
@@ -40,7 +40,9 @@ class NearSeeds:
         if NO_NODE in seeds:
             raise not_users("seeds", seeds.tolist().index(NO_NODE))
         self._left_out = np.append(seeds, excluded)
-        self._walk = Walk(graph, seeds, _weights(graph, seeds, weights), options.direction == "out")
+        self._walk = LocalPush(
+            graph, seeds, _weights(graph, seeds, weights), options.direction == "out"
+        )
         # For each node of the walk, so that `where` meets it once.
         self._is_checked = self._is_admitted = np.empty(0, np.bool_)
 
@@ -138,7 +140,7 @@ def _weights(graph: Graph, seeds: Ids, weights: list[Any] | None) -> Floats:
         if not (is_number(weight) and weight >= 0):
             raise InputError(
                 f"seeds: the weight of {graph.describe(seed)} must be a finite number of 0 or "
-                f"more, but is {spelled(weight)}."
+                f"more, but is {brief_or_missing(weight)}."
             )
     if weights is not None and not any(weights):
         raise InputError("seeds: at least one weight must be above 0.")

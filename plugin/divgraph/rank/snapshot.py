@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from divgraph.base.options import is_number, takes
 from divgraph.core.groups import identity
-from divgraph.core.ranking import Ranking
 from divgraph.errors import InputError
-from divgraph.options import is_number, takes
 from divgraph.rank.candidates import unpack
 from divgraph.rank.live import LiveGraph, similarity_of
 from divgraph.rank.network import Network, NetworkGraph
 from divgraph.rank.operation import answer
 from divgraph.rank.options import RankOptions
 from divgraph.rank.owner import owner_of
+from divgraph.results.ranking import Ranking
 from divgraph.store import candidates, nodes, rankings
 from divgraph.store.nodes import NO_NODE
 from divgraph.store.ownership import RANKING
 from divgraph.store.runner import Database, Runner
-from divgraph.store.values import is_missing, spelled
+from divgraph.store.values import brief_or_missing, is_missing
 
 _FIXED = (
     *("label", "key", "where", "parameters", "relationship", "weight", "through"),
@@ -105,7 +105,9 @@ def _keys(key: str, values: list[Any], element_ids: list[str]) -> dict[Hashable,
     positions: dict[Hashable, int] = {}
     for position, value in enumerate(values):
         if is_missing(value) or isinstance(value, list):
-            raise InputError(f"key: the {key} of node {element_ids[position]} is {spelled(value)}.")
+            raise InputError(
+                f"key: the {key} of node {element_ids[position]} is {brief_or_missing(value)}."
+            )
         if positions.setdefault(identity(value), position) != position:
             raise InputError(f"key: several nodes have the {key} {value!r}.")
     return positions

@@ -8,9 +8,9 @@ still wait bound its error.
 import numpy as np
 import pandas as pd
 
+from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Mask, Positions, ratio
-from divgraph.core.walks import DAMPING, denoised, distribution
-from divgraph.jit import compiled
+from divgraph.core.walks import DAMPING, distribution, rounded
 from divgraph.rank.graph import Walkable
 from divgraph.store.relationships import Ids, Pairs
 
@@ -25,7 +25,7 @@ VANISHED = 1e-300  # Too few walkers for a float to go on with.
 UNKNOWN = -1
 
 
-class Walk:
+class LocalPush:
     """The part of the graph that has been read so far, and how often the walk visits each node.
 
     Nothing depends on ids or on the order of relationships, so a snapshot walks as the database.
@@ -49,7 +49,7 @@ class Walk:
 
     def scores(self, tolerance: float = EXACTLY) -> Floats:
         self._send(tolerance)
-        return denoised(self._visits * (1 - DAMPING) * self._scale)
+        return rounded(self._visits * (1 - DAMPING) * self._scale)
 
     @property
     def error(self) -> float:
@@ -96,7 +96,7 @@ class Walk:
         least = 1 if self._directed else self._arrivals
         degrees = np.where(self._degrees == UNKNOWN, least, self._degrees)
         degrees = degrees.clip(1, WEIGHTED_DEGREE if self._is_weighted else None)
-        return denoised(DAMPING * self._scale * self._waiting * ~self._is_read / degrees)
+        return rounded(DAMPING * self._scale * self._waiting * ~self._is_read / degrees)
 
     def _due(
         self, positions: Positions, errors: Floats, costs: Ids, worst: float, budget: int

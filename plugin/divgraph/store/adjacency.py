@@ -75,14 +75,14 @@ def read(
         for pairs in pages(runner, pattern, ids[batch], None if sizes is None else sizes[batch]):
             parts.append(reduce(pairs._replace(near=pairs.near + batch.start)))
             counts.append(len(parts[-1].near))
-            check_size(sum(counts))
+            check_relationship_count(sum(counts))
         return parts
 
     batches = runner.map(read_batch, _batches(len(ids), sizes))
     return Pairs.join([part for parts in batches for part in parts])
 
 
-def check_size(relationships: int) -> None:
+def check_relationship_count(relationships: int) -> None:
     if relationships > MAX_RELATIONSHIPS:
         raise InputError(
             f"The candidates have more than {MAX_RELATIONSHIPS:,} relationships, which is the "

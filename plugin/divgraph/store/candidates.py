@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from divgraph.batching import batched
+from divgraph.base.batching import batched
 from divgraph.errors import InputError
 from divgraph.store.names import quoted, require
 from divgraph.store.nodes import NO_NODE, USERS_ID, ids_of, users_ids
@@ -36,7 +36,7 @@ def with_label(
     if len(ids) == ROW_VALUES:
         statement = f"{nodes} {_where(where)} WITH node LIMIT {MAX_CANDIDATES + 1} RETURN count(*)"
         [count] = _filtered(runner, statement, where, parameters)
-        check_size(count)
+        check_candidate_count(count)
         statement = f"{nodes} {_where(where, in_part('node'))} {columns}"
         pages = [
             _filtered(runner, statement, where, {**parameters, **part})
@@ -45,7 +45,7 @@ def with_label(
         ids, scores = (
             [*chain(*(each or () for each in lists))] for lists in zip(*pages, strict=True)
         )
-    check_size(len(ids))
+    check_candidate_count(len(ids))
     if not ids:
         require(runner, "label", label)
         check_spelling(runner, where or "")
@@ -65,7 +65,7 @@ def from_query(runner: Runner, query: str, parameters: Parameters, grouped: bool
         ids = users_ids(runner, ids)
     elif is_valid(runner, statement := _collecting(query, names), parameters):
         [(count, columns)] = runner.stream(statement, parameters)
-        check_size(count)
+        check_candidate_count(count)
         ids, *others = columns
         _check_nodes(ids)
     else:
@@ -113,7 +113,7 @@ def _element_id(value: Any) -> Any:
 
 def _limited(rows: Iterator[Row], width: int) -> list[list[Any]]:
     columns = as_columns(islice(rows, MAX_CANDIDATES + 1), width)
-    check_size(len(columns[0]))
+    check_candidate_count(len(columns[0]))
     return columns
 
 
@@ -150,7 +150,7 @@ def count_nodes(runner: Runner, label: str) -> int:
     return count
 
 
-def check_size(candidates: int) -> None:
+def check_candidate_count(candidates: int) -> None:
     if candidates > MAX_CANDIDATES:
         raise InputError(
             f"There are more than {MAX_CANDIDATES:,} candidates, which is the limit. "

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from divgraph.errors import InputError, unknown
+from divgraph.base.spelling import unknown
+from divgraph.errors import InputError
 from divgraph.store.candidates import Columns
 from divgraph.store.names import any_of, quoted
 from divgraph.store.nodes import USERS_ID

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from divgraph.errors import DivGraphError, InputError, unknown
+from divgraph.base.spelling import unknown
+from divgraph.errors import DivGraphError, InputError
 from divgraph.store.ownership import own_node, own_relationship
 from divgraph.store.runner import Row, Runner
 

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from divgraph.errors import InputError, unknown
+from divgraph.base.spelling import unknown
+from divgraph.errors import InputError
 from divgraph.store.ownership import LABELS, TYPES, own_node, own_relationship
 from divgraph.store.runner import Runner
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from divgraph.batching import batched
+from divgraph.base.batching import batched
+from divgraph.base.options import brief, is_number
 from divgraph.errors import InputError
-from divgraph.options import brief, is_number
 from divgraph.store.names import existing, quoted, require
 from divgraph.store.ownership import own_node
 from divgraph.store.runner import NodeRef, Runner

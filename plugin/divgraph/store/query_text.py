@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from divgraph.errors import InputError, nearest, unknown
+from divgraph.base.spelling import nearest, unknown
+from divgraph.errors import InputError
 from divgraph.store.names import NameKind, existing
 from divgraph.store.runner import Parameters, Plan, Restart, Runner, T
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from divgraph.core.ranking import Metrics, Pick, Ranking
 from divgraph.errors import InputError
+from divgraph.results.ranking import Metrics, Pick, Ranking
 from divgraph.store.named import NamedNodes
 from divgraph.store.nodes import PROPERTIES
 from divgraph.store.ownership import RANKING, own_relationship

@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from divgraph.base.options import is_number
 from divgraph.core.arrays import Floats, Mask, Positions
 from divgraph.errors import InputError
-from divgraph.options import is_number
 from divgraph.store.names import any_of, quoted, require
 from divgraph.store.nodes import counts_of, describe
 from divgraph.store.ownership import LABELED_AS, LABELS, TYPES, own_node, own_relationship
 from divgraph.store.runner import Runner
-from divgraph.store.values import as_numbers, collected, in_part, parts, spelled
+from divgraph.store.values import as_numbers, brief_or_missing, collected, in_part, parts
 
 Ids = Positions  # Neo4j's own node ids, which hold only while the transaction is open.
 Direction = Literal["out", "in", "both"]
@@ -161,7 +161,7 @@ def checked_weights(runner: Runner, pattern: Pattern, pairs: Pairs, near: Ids, f
                 require(runner, "property", pattern.weight)
                 raise InputError(
                     f"weight: {pattern.weight} must be a finite number of 0 or more, but is "
-                    f"{spelled(value)} between "
+                    f"{brief_or_missing(value)} between "
                     f"{describe(runner, start)} and {describe(runner, end)}."
                 )
     return pairs.keep(usable)  # Another client has deleted the rest.

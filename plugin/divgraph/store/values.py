@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from divgraph.batching import batched
+from divgraph.base.batching import batched
+from divgraph.base.options import brief, is_number
 from divgraph.core.arrays import Floats
-from divgraph.options import brief, is_number
 
 # A statement puts at most about this many values of a column into one row, to spare the heap.
 ROW_VALUES = 1 << 20
@@ -73,6 +73,6 @@ def is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, list) and not value)
 
 
-def spelled(value: Any) -> str:
+def brief_or_missing(value: Any) -> str:
     """A value as a message shows it."""
     return "missing" if is_missing(value) else brief(value)

@@ -14,13 +14,13 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from divgraph.base.options import number, one_of
 from divgraph.errors import InputError
-from divgraph.options import number, one_of
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.extended import fit_extended
 from divgraph.taxem.margin import MarginProblem
 from divgraph.taxem.projection import Floats, Matrix, Projection, in_slices, scaled_prototypes
-from divgraph.taxem.settings import MIN_ACCURACY, VARIANT, check_margin_size, check_size
+from divgraph.taxem.settings import MIN_ACCURACY, VARIANT, check_margin_size, check_model_size
 from divgraph.taxem.taxonomy import Taxonomy
 
 _KINDS = {
@@ -94,7 +94,7 @@ class Taxem(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not (counted := weights > 0).all():
             X, y, weights = X[counted], y[counted], weights[counted]
         classes, topics = np.unique(y, return_inverse=True)
-        check_size(classes.tolist(), X.shape[1])
+        check_model_size(classes.tolist(), X.shape[1])
         if self.variant == "margin":
             check_margin_size(len(classes), len(y))
         cost = self._cost_among(classes)

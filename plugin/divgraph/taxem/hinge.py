@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from divgraph.jit import compiled
+from divgraph.base.jit import compiled
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.projection import Floats, Integers
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from divgraph.base.options import one_of
 from divgraph.errors import InputError
-from divgraph.options import one_of
 
 VARIANT = one_of("extended", "identity", "mds", "margin")
 MIN_ACCURACY = 0.86
@@ -15,7 +15,7 @@ MAX_MARGIN_TOPICS = 2_000
 MAX_MARGIN_PAIRS = 50_000_000
 
 
-def check_size(topics: Sequence[Any], features: int) -> None:
+def check_model_size(topics: Sequence[Any], features: int) -> None:
     if len(topics) < 2:
         found = f"one class, {topics[0]!r}" if topics else "none with a weight above zero"
         raise InputError(f"A fit needs examples of two topics or more; there is {found}.")

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from divgraph.errors import InputError, unknown
-from divgraph.options import is_list
+from divgraph.base.options import is_list
+from divgraph.base.spelling import unknown
+from divgraph.errors import InputError
 
 MAX_TOPICS = 10_000  # In one cost matrix. The taxonomy around them may have any size.
 

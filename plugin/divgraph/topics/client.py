@@ -3,13 +3,13 @@
 import builtins
 from typing import TYPE_CHECKING, Any
 
-from divgraph.options import NAME, shows
-from divgraph.progress import Progress, silent
+from divgraph.base.options import NAME, shows
+from divgraph.base.progress import Progress, silent
+from divgraph.results.topics import Evaluation, Fit, Labelling, Prediction
 from divgraph.store.runner import Database
 from divgraph.store.topics import models
 from divgraph.topics import labelling, predicting
 from divgraph.topics.options import EvaluateOptions, FitOptions, PredictOptions, WriteOptions
-from divgraph.topics.results import Evaluation, Fit, Labelling, Prediction
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

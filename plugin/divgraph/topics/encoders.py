@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from divgraph.errors import InputError
-from divgraph.store.values import as_numbers, as_vector, is_missing, spelled
+from divgraph.store.values import as_numbers, as_vector, brief_or_missing, is_missing
 from divgraph.taxem.projection import Floats, Matrix
 
 # Names the value at a position, for messages.
@@ -81,7 +81,8 @@ class Vectors:
             vector = as_numbers(value) if isinstance(value, list) else as_vector(value)
             if not np.isfinite(vector).all():
                 raise InputError(
-                    f"{describe(position)} must be a list of finite numbers, not {spelled(value)}."
+                    f"{describe(position)} must be a list of finite numbers, "
+                    f"not {brief_or_missing(value)}."
                 )
             if len(vector) != self.length:
                 raise InputError(
@@ -113,7 +114,9 @@ def _counts(
 
     def columns(position: int, text: Any) -> Iterable[int]:
         if not (isinstance(text, str) or is_missing(text)):
-            raise InputError(f"{describe(position)} must be a string, not {spelled(text)}.")
+            raise InputError(
+                f"{describe(position)} must be a string, not {brief_or_missing(text)}."
+            )
         words = _WORD.findall(unicodedata.normalize("NFKC", text or "").casefold())
         ends.append(ends[-1] + len(words))
         return columns_of(words)

@@ -7,17 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from divgraph.errors import InputError
+from divgraph.results.topics import Confusion, Evaluation
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents
+from divgraph.store.topics.options import Filter, ModelOptions
 from divgraph.store.topics.taxonomy import Topic
 from divgraph.taxem.extended import fit_flat
 from divgraph.taxem.projection import Integers, Matrix, Projection
 from divgraph.topics.encoders import row_lengths
 from divgraph.topics.features import describer, with_links
 from divgraph.topics.model import load
-from divgraph.topics.options import EvaluateOptions, Filter, ModelOptions
-from divgraph.topics.results import Confusion, Evaluation
-from divgraph.topics.training import Filed, Training
+from divgraph.topics.options import EvaluateOptions
+from divgraph.topics.training import LabelledDocuments, Training
 
 HOLDOUT = 0.2
 
@@ -27,10 +28,10 @@ Outcomes = Counter[tuple[Topic, Topic, float]]  # Of the true topic, the answer 
 def evaluate(database: Database, name: str, options: EvaluateOptions) -> Evaluation:
     """Fit again on the model's examples less the held-out ones, and answer those."""
 
-    def read(runner: Runner) -> tuple[ModelOptions, Training, Filed, Matrix]:
+    def read(runner: Runner) -> tuple[ModelOptions, Training, LabelledDocuments, Matrix]:
         stored, model, _ = load(runner, name)
         recipe = stored.options
-        filed = Filed.read(runner, recipe, Filter())
+        filed = LabelledDocuments.read(runner, recipe, Filter())
         checksums = filed.checksums()
         seen = np.isin(checksums, model.seen)
         if not seen.any():
@@ -78,7 +79,7 @@ def _held_out(
 
 
 def _outcomes(
-    projection: Projection, topics: Sequence[Topic], test: Filed, features: Matrix
+    projection: Projection, topics: Sequence[Topic], test: LabelledDocuments, features: Matrix
 ) -> Outcomes:
     """A document with several topics is judged by the one that is nearest to the answer."""
     table = test.hierarchy.cost([*topics, *test.distinct_topics()])

@@ -9,10 +9,10 @@ from scipy import sparse
 from divgraph.store import nodes
 from divgraph.store.runner import Runner
 from divgraph.store.topics import documents, reading
+from divgraph.store.topics.options import ModelOptions
 from divgraph.store.values import is_missing
 from divgraph.taxem.projection import Matrix
 from divgraph.topics.encoders import Describe, Encoder, unit_rows
-from divgraph.topics.options import ModelOptions
 
 
 def read_values(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> list[Any]:

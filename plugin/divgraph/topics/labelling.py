@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from divgraph.base.progress import Progress, silent
 from divgraph.cluster import spread
 from divgraph.errors import DivGraphError, InputError
-from divgraph.progress import Progress, silent
+from divgraph.results.topics import Labelling
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents, labels, models
 from divgraph.taxem.projection import Integers
@@ -16,7 +17,6 @@ from divgraph.topics.features import read_features
 from divgraph.topics.model import load
 from divgraph.topics.options import WriteOptions
 from divgraph.topics.predicting import named_nodes
-from divgraph.topics.results import Labelling
 
 
 class Outcome(NamedTuple):

@@ -6,6 +6,7 @@ from itertools import count, pairwise
 import numpy as np
 
 from divgraph.errors import InputError
+from divgraph.results.topics import Prediction
 from divgraph.store import nodes
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import models
@@ -15,7 +16,6 @@ from divgraph.taxem.projection import Matrix
 from divgraph.topics.features import read_features, with_links
 from divgraph.topics.model import Model, load
 from divgraph.topics.options import NamedNodes, PredictOptions
-from divgraph.topics.results import Prediction
 
 
 def predict(database: Database, name: str, options: PredictOptions) -> list[Prediction]:

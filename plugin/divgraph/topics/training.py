@@ -10,30 +10,31 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from divgraph.base.progress import Progress, silent
 from divgraph.errors import InputError
-from divgraph.progress import Progress, silent
+from divgraph.results.topics import Fit
 from divgraph.store.ownership import MODEL
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents, models
+from divgraph.store.topics.options import Filter, ModelOptions
 from divgraph.store.topics.taxonomy import Topic, check_parents, read_taxonomy, taxonomy_of
 from divgraph.store.values import as_vector
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.extended import fit_extended
 from divgraph.taxem.projection import Floats, Integers, Projection
-from divgraph.taxem.settings import MIN_ACCURACY, check_margin_size, check_size
+from divgraph.taxem.settings import MIN_ACCURACY, check_margin_size, check_model_size
 from divgraph.taxem.taxonomy import Hierarchy
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 from divgraph.topics.features import describer, read_values, with_links
 from divgraph.topics.model import Model
-from divgraph.topics.options import Filter, FitOptions, ModelOptions
-from divgraph.topics.results import Fit
+from divgraph.topics.options import FitOptions
 
 MAX_WORDS = 100_000
 MAX_STORED_WEIGHTS = 50_000_000  # A model is written in one transaction.
 
 
 @dataclass(frozen=True)
-class Filed:
+class LabelledDocuments:
     """Documents with their texts or vectors, and their topics."""
 
     ids: list[int]
@@ -72,9 +73,9 @@ class Training:
     seen: Integers
 
     @classmethod
-    def prepare(cls, runner: Runner, options: ModelOptions, filed: Filed) -> Self:
+    def prepare(cls, runner: Runner, options: ModelOptions, filed: LabelledDocuments) -> Self:
         topics = filed.distinct_topics()
-        check_size(topics, 0)
+        check_model_size(topics, 0)
         if options.variant == "margin":
             check_margin_size(len(topics), sum(map(len, filed.topics)))
         halves = 1 if options.relationship is None else 2
@@ -96,7 +97,7 @@ class Training:
             raise InputError(f"None of the documents with a topic has a {options.source} to use.")
         filed = filed.only(usable)
         topics = filed.distinct_topics()
-        check_size(topics, features.shape[1])
+        check_model_size(topics, features.shape[1])
         position_of = {topic: position for position, topic in enumerate(topics)}
         counts = np.array(list(map(len, filed.topics)))
         examples = Examples(
@@ -124,7 +125,7 @@ def fit(database: Database, name: str, options: FitOptions, progress: Progress =
         models.check_replaceable(runner, name)
         documents.check_schema(runner, options)
         check_parents(runner, options)
-        filed = Filed.read(runner, options, options)
+        filed = LabelledDocuments.read(runner, options, options)
         if not filed.ids:
             raise documents.no_examples(runner, options, options.where)
         settled = replace(options, taxonomy=taxonomy_of(filed.distinct_topics()))

@@ -6,11 +6,11 @@ greedy way to the highest `reach`.
 
 import numpy as np
 
+from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Positions
 from divgraph.core.greedy import Greedy
 from divgraph.core.leaders import NOISE, best_among
 from divgraph.core.walks import distribution
-from divgraph.jit import compiled
 
 
 def pick(run: Greedy) -> None:

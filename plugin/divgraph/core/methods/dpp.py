@@ -7,18 +7,18 @@ plus the log of the share of it that the earlier picks leave unexplained.
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, Positions, best_first, ratio, tamed
+from divgraph.base.jit import compiled
+from divgraph.core.arrays import Floats, Mask, Positions, best_first, ratio, safely_scaled
 from divgraph.core.greedy import Greedy
 from divgraph.core.leaders import MARGIN, front_first
 from divgraph.core.similarity import Cosine
 from divgraph.core.similarity.cosine import dot
-from divgraph.jit import compiled
 
 EXPLAINED = 1e-5  # A smaller share is rounding noise. Such candidates go by their scores.
 
 
 def pick(run: Greedy, *, diversity: float = 0.5) -> None:
-    scores = tamed(run.scores)
+    scores = safely_scaled(run.scores)
     candidates = run.problem.candidates
     centred = scores - scores.sum() / candidates
     deviation = (np.square(centred[:candidates]).sum() / candidates) ** 0.5

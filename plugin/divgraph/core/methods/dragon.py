@@ -6,12 +6,12 @@ With B = cPᵀ + (1 − c) p1ᵀ and r = Br, gain(i) = (2 − B_ii) r_i − Σ_{
 import numpy as np
 
 from divgraph.core.greedy import Greedy
-from divgraph.core.walks import DAMPING, Walk, pagerank
+from divgraph.core.walks import DAMPING, Transitions, pagerank
 
 
 def pick(run: Greedy, *, direction: str = "both") -> None:
     run.limit_work(max(run.size // 10, 1))
-    walk, p = Walk(run.graph, direction), run.prior
+    walk, p = Transitions(run.graph, direction), run.prior
     r = pagerank(run.graph, p, direction)
     restarting = np.where(walk.degrees > 0, 1 - DAMPING, 1.0)
     gains = (2 - p * restarting) * r

@@ -16,10 +16,10 @@ from divgraph.core.arrays import Floats
 from divgraph.core.budget import floors
 from divgraph.core.greedy import Greedy
 from divgraph.core.preparation import Prepared
-from divgraph.core.ranking import Ranking
 from divgraph.core.selection import select
 from divgraph.core.similarity import Similarity
 from divgraph.core.walks import divrank, pagerank
+from divgraph.results.ranking import Ranking
 
 
 def gender(relevance: ArrayLike, similarity: Any, k: int = 10, w: float = 2.0) -> Ranking:

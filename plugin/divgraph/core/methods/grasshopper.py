@@ -8,11 +8,11 @@ import numpy as np
 
 from divgraph.core.arrays import Floats, Mask
 from divgraph.core.greedy import Greedy
-from divgraph.core.walks import DAMPING, Walk, distribution
+from divgraph.core.walks import DAMPING, Transitions, distribution
 
 
 def pick(run: Greedy, *, direction: str = "both") -> None:
-    walk, prior = Walk(run.graph, direction), run.prior
+    walk, prior = Transitions(run.graph, direction), run.prior
     restarting = np.where(walk.degrees > 0, 1 - DAMPING, 1.0)
 
     def visits(picked: Mask) -> Floats:

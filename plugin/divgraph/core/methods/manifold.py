@@ -6,11 +6,11 @@ With A = D^-½ W D^-½, it adds the largest entry of (I − αA_UU)⁻¹ p_U ove
 import numpy as np
 
 from divgraph.core.greedy import Greedy
-from divgraph.core.walks import DAMPING, Walk
+from divgraph.core.walks import DAMPING, Transitions
 
 
 def pick(run: Greedy) -> None:
-    walk = Walk(run.graph)
+    walk = Transitions(run.graph)
     # A is the walk's Pᵀ seen through D^½, so the walk's solver serves.
     roots = np.sqrt(walk.positive_degrees)
     run.take_each(lambda picked: walk.visits(roots * run.prior, DAMPING, picked) / roots)

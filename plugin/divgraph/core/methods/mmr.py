@@ -6,12 +6,12 @@ largest magnitude, as is each column of S, and a negative similarity counts as 0
 
 import numpy as np
 
+from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Mask, Positions, magnitude
 from divgraph.core.greedy import Greedy
 from divgraph.core.leaders import MARGIN, front_first
 from divgraph.core.similarity import Cosine
 from divgraph.core.similarity.cosine import dot
-from divgraph.jit import compiled
 
 
 def pick(run: Greedy, *, diversity: float = 0.5) -> None:

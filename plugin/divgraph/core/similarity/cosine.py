@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from divgraph.base.jit import compiled, compiled_in_any_order
 from divgraph.core.arrays import Floats, Positions, finite, numbers, ratio
 from divgraph.core.similarity.base import Similarity
 from divgraph.core.similarity.links import Links
 from divgraph.errors import InputError
-from divgraph.jit import compiled, compiled_in_any_order
 
 NEAREST = 10
 MAX_GRAPH_VECTORS = 50_000

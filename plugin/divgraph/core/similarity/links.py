@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Positions, tamed_weights
+from divgraph.base.jit import compiled
+from divgraph.core.arrays import Floats, Positions, safe_weights
 from divgraph.core.similarity.base import Similarity
-from divgraph.jit import compiled
 
 ENTRIES_PER_THREAD = 1_000_000
 
@@ -39,7 +39,7 @@ class Links(Similarity):
         sources = np.ascontiguousarray(sources, np.int32).view(np.uint32)
         targets = np.ascontiguousarray(targets, np.int32).view(np.uint32)
         if weights is not None:
-            weights = tamed_weights(np.asarray(weights, np.float64))
+            weights = safe_weights(np.asarray(weights, np.float64))
             if not weights.all():
                 sources, targets, weights = (a[weights != 0] for a in (sources, targets, weights))
         bounds = np.zeros(2 * size + 1, np.uint32)

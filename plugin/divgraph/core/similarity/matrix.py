@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Positions, bad_value, finite, tamed_weights
+from divgraph.core.arrays import Floats, Positions, bad_value, finite, safe_weights
 from divgraph.core.similarity.base import Similarity
 from divgraph.core.similarity.links import Links
 from divgraph.errors import InputError
@@ -77,7 +77,7 @@ class Matrix(Similarity):
 
 
 def _checked_dense(matrix: Any) -> Floats:
-    return tamed_weights(finite("similarity", matrix, 2).copy())
+    return safe_weights(finite("similarity", matrix, 2).copy())
 
 
 def _checked_sparse(given: Any) -> Any:
@@ -91,7 +91,7 @@ def _checked_sparse(given: Any) -> Any:
         entries, at = matrix.tocoo(), np.isfinite(matrix.data).argmin()
         place = (entries.row[at], entries.col[at])
         raise bad_value("similarity", place, float(entries.data[at]), "finite")
-    matrix.data = tamed_weights(matrix.data)
+    matrix.data = safe_weights(matrix.data)
     return matrix
 
 

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Positions
 from divgraph.core.similarity.base import Similarity
-from divgraph.jit import compiled
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from divgraph.errors import InputError, unknown
+from divgraph.base.spelling import unknown
+from divgraph.errors import InputError
 from divgraph.store.candidates import admitted
 from divgraph.store.names import any_of, quoted, require
 from divgraph.store.ownership import TYPES, own_node, own_relationship
 from divgraph.store.query_text import check_spelling
 from divgraph.store.runner import Runner
+from divgraph.store.topics.options import Filter, ModelOptions
 from divgraph.store.topics.reading import every, neighbours, scan
 from divgraph.taxem.projection import Integers
-from divgraph.topics.options import Filter, ModelOptions
 
 MAX_EXAMPLES = 2_000_000
 

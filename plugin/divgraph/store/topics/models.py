@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 
 from divgraph.errors import DivGraphError, InputError
+from divgraph.results.topics import Fit
 from divgraph.store.named import NamedNodes
 from divgraph.store.names import quoted
 from divgraph.store.ownership import LABELED_AS, MODEL, PART, PROTOTYPE, own_node
 from divgraph.store.runner import LANGUAGE, Runner, T
+from divgraph.store.topics.options import ModelOptions
 from divgraph.store.topics.reading import in_batches
 from divgraph.store.topics.taxonomy import Topic, key_of
 from divgraph.taxem.projection import Floats, Integers
-from divgraph.topics.options import ModelOptions
-from divgraph.topics.results import Fit
 
 PART_BYTES = 1 << 20
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from divgraph.errors import DivGraphError, InputError, unknown
+from divgraph.base.spelling import unknown
+from divgraph.errors import DivGraphError, InputError
 from divgraph.store.names import quoted
 from divgraph.store.ownership import own_node, own_relationship
 from divgraph.store.runner import Runner
 from divgraph.store.topics.documents import users_step
+from divgraph.store.topics.options import ModelOptions
 from divgraph.store.topics.reading import every
-from divgraph.topics.options import ModelOptions
 
 if TYPE_CHECKING:
     from divgraph.taxem.taxonomy import Hierarchy

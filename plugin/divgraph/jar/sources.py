@@ -1,9 +1,8 @@
 """The Java half's source files."""
 
 import hashlib
+from importlib.metadata import version
 from pathlib import Path
-
-import divgraph
 
 SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 
@@ -11,4 +10,4 @@ SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 def build() -> str:
     """What the two halves must agree on: divgraph's version, and a digest of its Java."""
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in SOURCES))
-    return f"{divgraph.__version__}+{digest.hexdigest()[:8]}"
+    return f"{version('divgraph')}+{digest.hexdigest()[:8]}"

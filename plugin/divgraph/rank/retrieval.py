@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from divgraph.core.ranking import Pick
 from divgraph.errors import InputError
-from divgraph.plain import plain
 from divgraph.rank.options import RankOptions
-from divgraph.store.values import spelled
+from divgraph.results.plain import plain
+from divgraph.results.ranking import Pick
+from divgraph.store.values import brief_or_missing
 
 # Every passage goes into a prompt, so the choice is among the few best hits: at least this many,
 MIN_POOL = 20
@@ -52,7 +52,8 @@ def passage(hit: Mapping[str, Any], text_property: str) -> tuple[str, dict[str, 
     if not isinstance(text, str):
         raise InputError(
             f"text_property: the {text_property!r} of node {hit['elementId']} must be a string, "
-            f"but is {spelled(text)}. The node has {', '.join(map(repr, sorted(hit['node'])))}."
+            f"but is {brief_or_missing(text)}. "
+            f"The node has {', '.join(map(repr, sorted(hit['node'])))}."
         )
     return text, metadata | {
         f"node.{key}" if key in metadata else key: plain(value) for key, value in properties.items()

@@ -6,13 +6,14 @@ import math
 import re
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
-from divgraph.errors import InputError, hint
+from divgraph.base.spelling import hint
+from divgraph.errors import InputError
 
 MAX_LISTED = 10_000_000
 MAX_WHOLE = 2**62  # So that a sum of two still fits one of Neo4j's integers.
@@ -130,6 +131,10 @@ def _listed(values: Iterable[Any]) -> list[Any]:
     return listed
 
 
+def _typed_nodes(typed: list[str]) -> Any:
+    return json.loads(typed[0]) if len(typed) == 1 and typed[0][:1] in ("[", "{") else typed
+
+
 FLAG = Kind("true or false", lambda value: isinstance(value, bool), cli_type=bool)
 TEXT = Kind("a string", lambda value: isinstance(value, str))
 NAME = Kind("a string that is not empty", _is_name)
@@ -143,6 +148,7 @@ NAMES = Kind(
     cli_type=list[str],
 )
 LIST = Kind("a list", is_list, _listed, cli_type=list[str])
+NODES = replace(LIST, wanted="a list of nodes", from_cli=_typed_nodes)
 MAP = Kind(
     "a map with string keys",
     lambda value: isinstance(value, Mapping) and all(isinstance(key, str) for key in value),

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, overload
 from rich.console import Console, Group
 from rich.text import Text
 
-from divgraph.plain import plain
-from divgraph.tables import shown, table
+from divgraph.results.plain import plain
+from divgraph.results.tables import shown, table
 
 if TYPE_CHECKING:
     import pandas as pd

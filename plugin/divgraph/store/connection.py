@@ -1,28 +1,18 @@
 """Where a Neo4j server is, and how to log in to it."""
 
 import logging
-import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
-from divgraph.errors import DivGraphError, InputError
+from divgraph.errors import DivGraphError
 
 if TYPE_CHECKING:
     from neo4j import Driver
 
     from divgraph.store.bolt import BoltDatabase
 
-_URI = re.compile(
-    r"""(?P<scheme>(neo4j|bolt)(\+s|\+ssc)?)://
-        ((?P<username>[^:]*?)(:(?P<password>.*))?@)?
-        (?P<address>([\w.-]+|\[[0-9a-f:.]+\])(:(?P<port>\d{1,5}))?)/?
-        (?P<routing>\?policy=[\w-]+)?""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _UNLESS_CONFIGURED = logging.NullHandler()
 
 
@@ -34,39 +24,8 @@ class Connection:
     database: str | None = None
     browser: str | None = None  # The address of Neo4j Browser, where it is known.
 
-    @classmethod
-    def find(cls) -> "Connection":
-        """The server that the NEO4J_* variables name, or else the local one."""
-        if uri := os.environ.get("NEO4J_URI", "").strip():
-            return cls._named(uri)
-        from divgraph.local.server import LocalServer
-
-        if connection := LocalServer().status():
-            return connection
-        raise DivGraphError(
-            "There is no database to use. Set NEO4J_URI and NEO4J_PASSWORD, "
-            "or start the local one with: divgraph db start"
-        )
-
-    @classmethod
-    def _named(cls, uri: str) -> "Connection":
-        """A login inside the URI is taken out of it, so that no message or link can show it."""
-        parts = _URI.fullmatch(uri)
-        if parts is None or int(parts["port"] or 0) >= 2**16:
-            # Any part of a malformed URI could be a password.
-            raise InputError(
-                "NEO4J_URI must look like neo4j://HOST:7687 or bolt://HOST:7687, "
-                "with neo4j+s:// or bolt+s:// for an encrypted connection."
-            )
-        return cls(
-            f"{parts['scheme'].lower()}://{parts['address']}{parts['routing'] or ''}",
-            unquote(parts["username"] or "") or os.environ.get("NEO4J_USERNAME") or "neo4j",
-            unquote(parts["password"] or "") or os.environ.get("NEO4J_PASSWORD") or None,
-            os.environ.get("NEO4J_DATABASE") or None,
-        )
-
     def environment(self) -> dict[str, str]:
-        """The variables from which `find` reads this connection."""
+        """The variables that name this connection."""
         variables = {
             "NEO4J_URI": self.uri,
             "NEO4J_USERNAME": self.username,

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from divgraph.base.progress import Progress, silent
 from divgraph.errors import DivGraphError, needs_extra
-from divgraph.progress import Progress, silent
 
 if TYPE_CHECKING:
     from requests import Session

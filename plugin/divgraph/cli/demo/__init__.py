@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from divgraph.browser import query_link
 from divgraph.cli.app import app, progress_bars, results
+from divgraph.cli.browser import query_link
 from divgraph.errors import needs_extra
 
 _NEXT = """\
@@ -33,8 +33,8 @@ def demo(
     with needs_extra("demo"):  # Before Neo4j is downloaded for nothing.
         import_module("bokeh_sampledata")
     import divgraph_loaders
+    from divgraph.cli.demo.question import DIVERSE, GENRE, PICTURE, TOP, cast, side_by_side
     from divgraph.client import DivGraph
-    from divgraph.demo import DIVERSE, GENRE, PICTURE, TOP, cast, side_by_side
     from divgraph.local.server import LocalServer
 
     with progress_bars() as progress:

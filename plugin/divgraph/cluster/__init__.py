@@ -8,8 +8,8 @@ from contextvars import copy_context
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from divgraph.connection import Connection
 from divgraph.errors import DivGraphError, needs_extra
+from divgraph.local.discovery import find_connection
 from divgraph.store.bolt import BoltDatabase, DriverDatabase
 from divgraph.store.runner import Database, Runner
 
@@ -99,7 +99,7 @@ def _own_connection(name: str, id: str) -> BoltDatabase:
     """A worker logs in from its own environment, so that no password is ever sent to it."""
     advice = "Give each worker the NEO4J_* variables of the database that the client uses."
     try:
-        database = BoltDatabase(Connection.find().driver(), name)
+        database = BoltDatabase(find_connection().driver(), name)
         found = database.read(_identity)
     except DivGraphError as error:
         raise DivGraphError(f"A Dask worker could not connect. {error} {advice}") from None

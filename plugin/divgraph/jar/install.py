@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from divgraph.bridge.jar import JAR_NAME, write_jar
-from divgraph.bridge.layout import find_layout
+from divgraph.base.progress import Progress, silent
 from divgraph.errors import DivGraphError, InputError
-from divgraph.progress import Progress, silent
+from divgraph.jar.build import JAR_NAME, write_jar
+from divgraph.jar.layout import find_layout
 
 _CACHE_NAME = "divgraph-cache"
 _OLDEST_RELEASE = (5, 26)

@@ -8,9 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from divgraph.client import DivGraph
+from divgraph.results.tables import shown
 from divgraph.store.ownership import own_relationship
 from divgraph.store.runner import LANGUAGE
-from divgraph.tables import shown
 
 GENRE = "Fantasy"
 TOP, DIVERSE = "plain top 10", "diverse 10"

@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import quote, urlencode, urlsplit
 
-from divgraph.connection import Connection
+from divgraph.store.connection import Connection
 
 # Browser decodes a link before it splits it at & and #, and its editor trips over the others.
 _UNSAFE = re.compile("[&#;\x7f-\x9f\u2028\u2029]")

@@ -1,0 +1,1 @@
+"""What every layer uses: options, batches, progress and compilation. It knows no graph."""
