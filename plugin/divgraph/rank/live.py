@@ -105,7 +105,7 @@ class LiveGraph:
         if options.embedding is not None:
             return Cosine(self._vectors(ids, options.embedding))
         if options.topics is not None:
-            from divgraph.store.topics import topics_of
+            from divgraph.store.topics.labels import topics_of
 
             found = topics_of(self._runner, options.topics, ids.tolist())
             return TopicCloseness.from_topics(len(ids), *found)
