@@ -68,7 +68,7 @@ class Page(HTMLParser):
         self.texts.append(data)
 
     def lists(self):
-        blocks = re.findall(r"<ol.*?</ol>", self.source)
+        blocks = re.findall(r"<ol.*?</ol>", self.source, re.DOTALL)
         return [re.findall(r"<li[^>]*>(.*?)</li>", block) for block in blocks]
 
 

@@ -18,6 +18,15 @@ pytestmark = pytest.mark.slow
 
 CHECKOUT = Path(__file__).parents[2]
 OURS = ("NEO4J_", "PYTHONPATH", "DIVGRAPH_HOME")
+NOT_PYTHON = (
+    "/LICENSE",
+    "divgraph/py.typed",
+    "/schema.cypher",
+    ".java",
+    ".sha256",
+    "/report.html",
+    "/report.css",
+)
 
 
 class Environment:
@@ -71,7 +80,7 @@ def test_the_wheel_and_the_archive_hold_the_sources_and_nothing_made_from_them(b
     with zipfile.ZipFile(built["wheel"]) as wheel, tarfile.open(built["archive"]) as archive:
         listings = wheel.namelist(), archive.getnames()
     for names in listings:
-        for wanted in ("/LICENSE", "divgraph/py.typed", "/schema.cypher", ".java", ".sha256"):
+        for wanted in NOT_PYTHON:
             assert any(name.endswith(wanted) for name in names), wanted
         assert not [name for name in names if name.endswith((".pyc", ".nbc", ".jar", ".class"))]
 
