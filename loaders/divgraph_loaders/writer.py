@@ -1,13 +1,11 @@
 """Writes a stage to Neo4j. Every batch adds only what is missing, so any load can be run again."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import islice
 from typing import Any, TypeVar
 
 from divgraph.base.batching import batched
+from divgraph.base.parallel import in_threads
 from divgraph.base.progress import Progress
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.names import quoted
@@ -96,18 +94,15 @@ class Writer:
         store: Callable[[list[T], Runner], int],
     ) -> int:
         """Run a transaction for each batch, a few at once."""
+
+        def write(batch: list[T]) -> tuple[int, int]:
+            return len(batch), self._database.write(partial(store, batch))
+
         new = done = 0
-        running: deque[tuple[int, Future[int]]] = deque()
         self._progress(f"Storing {name}", done, total)
-        with ThreadPoolExecutor(THREADS) as pool:
-            while done < total:
-                for batch in islice(batches, THREADS - len(running)):
-                    work = partial(store, batch)
-                    running.append((len(batch), pool.submit(self._database.write, work)))
-                size, oldest = running.popleft()
-                new += oldest.result()
-                done += size
-                self._progress(f"Storing {name}", done, total)
+        for size, created in in_threads(write, batches, THREADS, ahead=THREADS - 1):
+            new, done = new + created, done + size
+            self._progress(f"Storing {name}", done, total)
         return new
 
     def _stored(self, key: Key, ids: list[str], runner: Runner) -> dict[str, Stored]:

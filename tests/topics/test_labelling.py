@@ -108,17 +108,23 @@ def test_a_refit_stops_a_run(model, dg):
 
 
 def test_documents_that_change_during_a_run_are_left_alone(model, dg, driver, cypher):
+    cypher("MATCH (node:Document) WHERE node.number >= 73 DELETE node")
+    # Documents are labelled in the order of their node ids, which Neo4j reuses in any order.
+    in_turn = "MATCH (node:Document) WHERE node.number >= 60 RETURN node.number ORDER BY id(node)"
+    *early, deleted, changed, given_topic = (row["node.number"] for row in cypher(in_turn))
+
     def meddle(step, done, total):
         if done == 1:
-            cypher("MATCH (node {id: 'd97'}) DELETE node")
-            cypher("MATCH (node {id: 'd98'}) REMOVE node:Document")
-            cypher("MATCH (node {id: 'd99'}), (t {id: 'cat'}) CREATE (node)-[:HAS_TOPIC]->(t)")
+            cypher("MATCH (node:Document {number: $n}) DELETE node", n=deleted)
+            cypher("MATCH (node:Document {number: $n}) REMOVE node:Document", n=changed)
+            cypher(
+                "MATCH (node:Document {number: $n}), (t {id: 'cat'}) "
+                "CREATE (node)-[:HAS_TOPIC]->(t)",
+                n=given_topic,
+            )
 
-    cypher("MATCH (node:Document) WHERE 70 <= node.number < 97 DELETE node")
-    early = "MATCH (node:Document) WHERE node.number >= 60 RETURN node.id ORDER BY id(node) LIMIT 6"
-    assert not {"d97", "d98", "d99"} & {row["node.id"] for row in cypher(early)}
     assert dg.topics.write("m", batch_size=1, progress=meddle).labelled == 10
-    assert labels(driver) == expected_labels(dg, range(60, 70))
+    assert labels(driver) == expected_labels(dg, sorted(early))
 
 
 def test_runs_at_the_same_time_leave_one_label_each(dg, driver):

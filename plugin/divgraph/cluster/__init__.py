@@ -1,13 +1,12 @@
 """Running batches of work on threads here, or on the workers of a Dask cluster."""
 
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
 from functools import cache, partial
+from itertools import takewhile
 from typing import Any, TypeVar
 
+from divgraph.base.parallel import in_order, in_threads
 from divgraph.errors import DivGraphError, needs_extra
 from divgraph.local.discovery import find_connection
 from divgraph.store.bolt import BoltDatabase, DriverDatabase
@@ -15,36 +14,36 @@ from divgraph.store.runner import Database, Runner
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
+Error = TypeVar("Error", bound=Exception)
+
+AHEAD_PER_THREAD = 2  # One batch that runs and one that waits, so that no thread is idle.
 
 
-def spread(
+def run_batches(
     database: Database,
     task: Callable[[Database, Batch], Result],
     batches: Iterable[Batch],
-    client: Any = None,
-    threads: int = 1,
-) -> Iterator[Result]:
-    """`task(database, batch)` for each batch, in order. If a worker dies, a task runs again."""
-    if client is not None:
-        assert isinstance(database, DriverDatabase)
-        # Bookmarks go both ways, so that on any member each side sees what the other has written.
-        on_worker = partial(_on_worker, *database.read(_identity), database.share_bookmarks(), task)
-        submit = partial(client.submit, on_worker, pure=False)
-        for result, bookmarks in _in_order(
-            submit, batches, lambda: 2 * sum(client.nthreads().values())
-        ):
-            database.share_bookmarks(bookmarks)
-            yield result
-    elif threads > 1:
-        with ThreadPoolExecutor(threads) as pool:
-            # An async caller's context holds its event loop and its cancellation.
-            yield from _in_order(
-                lambda batch: pool.submit(copy_context().run, task, database, batch),
-                batches,
-                lambda: 2 * threads,
-            )
+    client: Any,
+    threads: int,
+    catch: type[Error],
+) -> Iterator[Result | Error]:
+    """`task(database, batch)` for each batch in order, on a Dask client or else on threads.
+
+    An error of the type `catch` is yielded in place of a result. No batch is submitted after it,
+    but those under way finish and are yielded, so that the caller knows all that was stored.
+    If a Dask worker dies, its tasks run again.
+    """
+    failed = False
+    batches = takewhile(lambda _: not failed, batches)
+    attempt = partial(_attempt, task, catch)
+    if client is None:
+        ahead = AHEAD_PER_THREAD * threads
+        outcomes = in_threads(partial(attempt, database), batches, threads, ahead)
     else:
-        yield from (task(database, batch) for batch in batches)
+        outcomes = _on_cluster(client, database, attempt, batches)
+    for outcome in outcomes:
+        failed |= isinstance(outcome, catch)
+        yield outcome
 
 
 @contextmanager
@@ -60,21 +59,30 @@ def scheduler_client(address: str | None) -> Iterator[Any]:
         yield client
 
 
-def _in_order(
-    submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: Callable[[], int]
-) -> Iterator[Any]:
-    """Results in order, with only so many batches under way, however many there are in all."""
-    running: deque[Any] = deque()
+def _attempt(
+    task: Callable[[Database, Batch], Result], catch: type[Error], database: Database, batch: Batch
+) -> Result | Error:
     try:
-        for batch in batches:
-            running.append(submit(batch))
-            while len(running) > ahead():
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        for future in running:
-            future.cancel()
+        return task(database, batch)
+    except catch as error:
+        return error
+
+
+def _on_cluster(
+    client: Any,
+    database: Database,
+    task: Callable[[Database, Batch], Result],
+    batches: Iterable[Batch],
+) -> Iterator[Result]:
+    assert isinstance(database, DriverDatabase)
+    # Bookmarks go both ways, so that on any member each side sees what the other has written.
+    on_worker = partial(_on_worker, *database.read(_identity), database.share_bookmarks(), task)
+    submit = partial(client.submit, on_worker, pure=False)
+    for result, bookmarks in in_order(
+        submit, batches, lambda: AHEAD_PER_THREAD * sum(client.nthreads().values())
+    ):
+        database.share_bookmarks(bookmarks)
+        yield result
 
 
 def _identity(runner: Runner) -> tuple[str, str]:

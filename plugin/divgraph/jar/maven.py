@@ -6,13 +6,13 @@ A list of pins is what `sha256sum` prints, in a local Maven repository, for the 
 
 import hashlib
 import os
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from divgraph.base.parallel import in_threads
 from divgraph.base.progress import Progress, silent
 from divgraph.errors import DivGraphError, needs_extra
 
@@ -61,18 +61,15 @@ def _download_all(digests: dict[str, str], folder: Path, step: str, progress: Pr
     retry = Retry(total=3, backoff_factor=0.3, status_forcelist=(429, 500, 502, 503, 504))
     progress(step, 0, len(digests))
     # One session for all: a TLS handshake costs more than most of these jars do.
-    with Session() as session, ThreadPoolExecutor(_CONNECTIONS) as pool:
+    with Session() as session:
         session.mount(repository, HTTPAdapter(pool_maxsize=_CONNECTIONS, max_retries=retry))
-        downloads = [
-            pool.submit(_download, session, f"{repository}/{path}", digest, folder)
-            for path, digest in digests.items()
-        ]
-        try:
-            for done, download in enumerate(as_completed(downloads), 1):
-                download.result()
-                progress(step, done, len(digests))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        downloads = in_threads(
+            lambda path: _download(session, f"{repository}/{path}", digests[path], folder),
+            digests,
+            _CONNECTIONS,
+        )
+        for done, _ in enumerate(downloads, 1):
+            progress(step, done, len(digests))
 
 
 def _download(session: "Session", url: str, digest: str, folder: Path) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from divgraph.base.batching import slices
 from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Cosine, Links, SharedNeighbours, Similarity, TopicCloseness
 from divgraph.errors import InputError
@@ -209,16 +210,16 @@ class LiveGraph:
             )
         vectors = np.zeros((len(ids), length))
 
-        def fill(runner: Runner, start: int) -> None:
-            batch = ids[start : start + VECTORS_PER_BATCH].tolist()
+        def fill(runner: Runner, rows: slice) -> None:
+            batch = ids[rows].tolist()
             for place, value in enumerate(nodes.values_of(runner, batch, name)):
                 vector = as_vector(value)
                 if len(vector) == length and np.isfinite(vector).all():
-                    vectors[start + place] = vector
+                    vectors[rows.start + place] = vector
                 elif node := nodes.describe(runner, batch[place]):
                     raise InputError(f"embedding: the {name} of {node} {_flaw(value, length)}.")
 
-        self._runner.map(fill, range(0, len(ids), VECTORS_PER_BATCH))
+        self._runner.map(fill, slices(len(ids), VECTORS_PER_BATCH))
         return vectors
 
 

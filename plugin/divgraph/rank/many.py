@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from divgraph.base.batching import batched
 from divgraph.base.options import MAP, brief, is_list
 from divgraph.base.progress import Progress, silent
-from divgraph.cluster import spread
+from divgraph.cluster import run_batches
 from divgraph.errors import DivGraphError, InputError
 from divgraph.rank.operation import rank_in
 from divgraph.rank.options import RankOptions
@@ -37,16 +35,33 @@ def rank_many(
     """A ranking for each request in turn, or None for one that is skipped."""
     common = _portable(common)
     checked = _checked(requests, common)
-    run = _Run()
-    # After a failure no batch starts. Those under way finish, so that all that is stored is known.
-    batches = takewhile(lambda _: run.failure is None, batched(enumerate(checked, start=1), BATCH))
     task = partial(_rank_batch, common, skip_stored)
-    for outcome in spread(database, task, batches, client, THREADS):
-        run.add(outcome)
-        if run.failure is None:
+    batches = batched(enumerate(checked, start=1), BATCH)
+    failure: DivGraphError | None = None
+    done: list[list[int]] = []  # The first and the last request of each stretch that succeeded.
+    has_stored = False
+    for outcome in run_batches(database, task, batches, client, THREADS, catch=DivGraphError):
+        if isinstance(outcome, DivGraphError):
+            failure = failure or outcome
+            continue
+        has_stored |= outcome.has_stored
+        if done and done[-1][1] + 1 == outcome.first:
+            done[-1][1] = outcome.last
+        else:
+            done.append([outcome.first, outcome.last])
+        if failure is None:
             progress("Ranking", outcome.last, len(checked))
             yield from outcome.rankings
-    run.check()
+    if failure is None:
+        return
+    if not has_stored:
+        raise failure
+    # No InputError, which promises that nothing has been written.
+    stretches = " and ".join(f"{first:,} to {last:,}" for first, last in done)
+    raise DivGraphError(
+        f"{failure}\nThe lists of requests {stretches} are stored. "
+        "To go on from there, run again with skip_stored."
+    ) from failure
 
 
 class _Outcome(NamedTuple):
@@ -54,38 +69,8 @@ class _Outcome(NamedTuple):
 
     first: int
     last: int
-    rankings: Sequence[Ranking | None] = ()
-    has_stored: bool = False
-    failure: DivGraphError | None = None
-
-
-@dataclass
-class _Run:
-    failure: DivGraphError | None = None
-    has_stored: bool = False
-    done: list[list[int]] = field(default_factory=list)  # The first and last of each stretch.
-
-    def add(self, outcome: _Outcome) -> None:
-        self.failure = self.failure or outcome.failure
-        self.has_stored |= outcome.has_stored
-        if outcome.failure is not None:
-            return
-        if self.done and self.done[-1][1] + 1 == outcome.first:
-            self.done[-1][1] = outcome.last
-        else:
-            self.done.append([outcome.first, outcome.last])
-
-    def check(self) -> None:
-        if self.failure is None:
-            return
-        if not self.has_stored:
-            raise self.failure
-        # No InputError, which promises that nothing has been written.
-        stretches = " and ".join(f"{first:,} to {last:,}" for first, last in self.done)
-        raise DivGraphError(
-            f"{self.failure}\nThe lists of requests {stretches} are stored. "
-            "To go on from there, run again with skip_stored."
-        ) from self.failure
+    rankings: Sequence[Ranking | None]
+    has_stored: bool
 
 
 def _checked(requests: Iterable[Request], common: Request) -> list[Request]:
@@ -118,16 +103,12 @@ def _rank_batch(
                 results.append(None if options.write in skipped else rank_in(runner, options))
         return results
 
-    first, last = batch[0][0], batch[-1][0]
-    try:
-        results = database.write(work, RANKING) if names else database.read(work)
-    except DivGraphError as error:
-        return _Outcome(first, last, failure=error)
+    results = database.write(work, RANKING) if names else database.read(work)
     has_stored = any(
         options.write is not None and result is not None
         for options, result in zip(requests.values(), results, strict=True)
     )
-    return _Outcome(first, last, results, has_stored)
+    return _Outcome(batch[0][0], batch[-1][0], results, has_stored)
 
 
 @contextmanager

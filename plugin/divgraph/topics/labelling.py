@@ -1,13 +1,13 @@
 """Storing a model's answers as LABELED_AS, and dropping them with the model."""
 
 from functools import partial
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from divgraph.base.batching import slices
 from divgraph.base.progress import Progress, silent
-from divgraph.cluster import spread
+from divgraph.cluster import run_batches
 from divgraph.errors import DivGraphError, InputError
 from divgraph.results.topics import Labelling
 from divgraph.store.runner import Database, Runner
@@ -20,12 +20,11 @@ from divgraph.topics.predicting import named_nodes
 
 
 class Outcome(NamedTuple):
-    """Of one batch."""
+    """How many documents a batch had, and how many it labelled, or skipped for lack of features."""
 
     size: int
     labelled: int = 0
     skipped: int = 0
-    refusal: InputError | None = None
 
 
 def write(
@@ -52,13 +51,13 @@ def write(
     stored, ids = database.read(read)
     refusal: InputError | None = None
     done = labelled = skipped = 0
-    # After a refusal the batches under way still finish, so that the count of labels is exact.
-    starts = takewhile(lambda _: refusal is None, range(0, len(ids), options.batch_size))
-    batches = (ids[start : start + options.batch_size] for start in starts)
+    batches = (ids[rows] for rows in slices(len(ids), options.batch_size))
     task = partial(_label_batch, stored, rules)
     try:
-        for batch in spread(database, task, batches, client, threads):
-            refusal = refusal or batch.refusal
+        for batch in run_batches(database, task, batches, client, threads, catch=InputError):
+            if isinstance(batch, InputError):
+                refusal = refusal or batch
+                continue
             done += batch.size
             labelled, skipped = labelled + batch.labelled, skipped + batch.skipped
             progress("Labelling", done, len(ids))
@@ -102,10 +101,7 @@ def _label_batch(
         models.keep(runner, stored)
         return Outcome(len(batch), len(rows), len(ids) - len(rows))
 
-    try:
-        return database.write(work)
-    except InputError as refusal:
-        return Outcome(len(batch), refusal=refusal)
+    return database.write(work)
 
 
 def drop(database: Database, name: str) -> bool:

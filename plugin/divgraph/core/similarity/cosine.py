@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from divgraph.base.batching import slices
 from divgraph.base.jit import compiled, compiled_in_any_order
 from divgraph.core.arrays import Floats, Positions, finite, numbers, ratio
 from divgraph.core.similarity.base import Similarity
@@ -70,8 +71,7 @@ class Cosine(Similarity):
         count = min(NEAREST, self.size)
         units = (self.vectors * self.scales[:, None]).astype(self.vectors.dtype)
         targets, weights = np.empty((self.size, count), np.int32), np.empty((self.size, count))
-        for start in range(0, self.size, 256):
-            block = slice(start, start + 256)
+        for block in slices(self.size, 256):
             cosines = units[block] @ units.T
             np.fill_diagonal(cosines[:, block], 0)
             targets[block] = np.argpartition(cosines, -count)[:, -count:]

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from divgraph.base.batching import slices
 from divgraph.base.jit import compiled
+from divgraph.base.parallel import in_threads
 from divgraph.core.arrays import Floats, Positions, safe_weights
 from divgraph.core.similarity.base import Similarity
 
@@ -102,8 +103,7 @@ class Links(Similarity):
             _sum_rows(starts, ends, self.others, self.weights, vector, sums)
             return sums
         # More runs of rows than threads, as the hubs may all lie in one.
-        length = len(sums) // 32 + 1
-        runs = (slice(first, first + length) for first in range(0, len(sums), length))
+        runs = slices(len(sums), len(sums) // 32 + 1)
         jobs = [
             (starts[run], ends[run], self.others, self.weights, vector, sums[run]) for run in runs
         ]
@@ -113,12 +113,7 @@ class Links(Similarity):
 
 def _in_parallel(threads: int, work: Callable[..., None], jobs: list[tuple[Any, ...]]) -> None:
     """Run jobs that write to separate places, so that the threads cannot change the result."""
-    if threads < 2:
-        for job in jobs:
-            work(*job)
-        return
-    with ThreadPoolExecutor(min(threads, os.cpu_count() or 1)) as pool:
-        list(pool.map(lambda job: work(*job), jobs))
+    list(in_threads(lambda job: work(*job), jobs, min(threads, os.cpu_count() or 1)))
 
 
 @compiled
