@@ -8,10 +8,9 @@ import gzip
 import json
 import sys
 import time
-import tracemalloc
 import warnings
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import softmax
@@ -20,7 +19,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
 from sklearn.svm import LinearSVC
 
-from benchmarks.harness import DATA, print_header, print_row, side_by_side
+from benchmarks.harness import DATA, peak_bytes, print_header, print_row, side_by_side
 from divgraph import Taxem, Taxonomy
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.margin import MarginProblem
@@ -150,10 +149,8 @@ def scaling():
     Taxem(taxonomy).fit(features[:1000], labels[:1000])
     print_header("Documents, 166 topics", "Fit", "Peak memory")
     for count in (10_000, 30_000, 100_000):
-        tracemalloc.start()
-        seconds, _ = timed(Taxem(taxonomy).fit, features[:count], labels[:count])
-        _, peak = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
+        fit = partial(Taxem(taxonomy).fit, features[:count], labels[:count])
+        seconds, peak = timed(peak_bytes, fit)
         print_row(f"{count:,}", f"{seconds:.1f} s", f"{peak / 1e6:.0f} MB")
 
 

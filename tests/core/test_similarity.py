@@ -1,11 +1,10 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from benchmarks.harness import peak_bytes
 from divgraph.core.similarity import Cosine, SharedNeighbours, links
 from tests.core import samples
 from tests.core.samples import GRAPHS, KINDS, randoms, rank
@@ -98,8 +97,4 @@ def test_shared_neighbours_never_form_their_pairs():
         rank(None, SharedNeighbours.from_pairs(size, np.arange(size), np.zeros(size, int)))
 
     one_cast(3)  # Compiles.
-    tracemalloc.start()
-    one_cast(30_000)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 400 * 30_000
+    assert peak_bytes(lambda: one_cast(30_000)) < 400 * 30_000

@@ -1,10 +1,9 @@
 """The ways to name, filter and cap candidates."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 
+from benchmarks.harness import peak_bytes
 from divgraph import InputError
 
 LINKED = {"label": "N", "score": "score", "relationship": "R"}
@@ -116,11 +115,7 @@ def test_a_vector_must_fit_its_index(rank, dg, graph, cypher):
 def test_unused_properties_stay_in_the_database(dg, cypher, source):
     cypher("UNWIND range(1, 300) AS id CREATE (:N {id: id, text: $text})", text="x" * 50_000)
     dg.rank(**source, k=1)
-    tracemalloc.start()
-    dg.rank(**source, k=1)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 1_000_000  # The texts hold 15 MB.
+    assert peak_bytes(lambda: dg.rank(**source, k=1)) < 1_000_000  # The texts hold 15 MB.
 
 
 def test_a_vector_search_does_not_stray_to_the_unrelated(rank, dg, graph, cypher):

@@ -1,5 +1,3 @@
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
+from benchmarks.harness import peak_bytes
 from divgraph import InputError, Taxem, Taxonomy
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.projection import squared_distances
@@ -143,11 +142,8 @@ def test_in_a_pipeline_and_a_search(taxonomy, vectorizer):
 def test_no_square_matrix_of_documents_or_words(variant):
     features = sparse.random_array((20_000, 20_000), density=3e-4, format="csr", rng=0)
     Taxem().fit(sparse.eye_array(9, format="csr"), np.arange(9) % 3)
-    tracemalloc.start()
-    Taxem(variant=variant).fit(features, np.arange(20_000) % 3)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 40e6
+    labels = np.arange(20_000) % 3
+    assert peak_bytes(lambda: Taxem(variant=variant).fit(features, labels)) < 40e6
 
 
 @pytest.mark.parametrize(
@@ -208,3 +204,8 @@ def test_solving_a_few_topics_at_a_time_changes_nothing(corpus, taxonomy, varian
 def test_the_margin_solver_refuses_what_it_cannot_hold():
     with pytest.raises(InputError, match="'margin' takes at most 2,000 topics"):
         Taxem(variant="margin").fit(np.ones((15_000, 1)), np.arange(15_000) // 3)
+
+
+def test_the_labels_may_be_true_and_false():
+    model = Taxem().fit([[0, 1], [1, 0]], [True, False])
+    assert model.predict([[0, 1], [1, 0]]).tolist() == [True, False]

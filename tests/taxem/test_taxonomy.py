@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from divgraph import InputError, Taxonomy
-from divgraph.taxem.projection import scaled_prototypes, squared_distances
+from divgraph.taxem.projection import mds_prototypes, squared_distances
 from divgraph.taxem.scorers import branches_of
 
 
@@ -45,7 +45,7 @@ def test_a_cost_is_the_shortest_way_up_and_down(parents):
 @given(hierarchies(1, 1))
 def test_the_prototypes_of_a_tree_match_its_costs(parents):
     cost = Taxonomy.from_parents(parents).cost().to_numpy()
-    prototypes = scaled_prototypes(cost)
+    prototypes = mds_prototypes(cost)
     np.testing.assert_allclose(squared_distances(prototypes, prototypes), cost, atol=1e-9)
 
 
@@ -115,3 +115,27 @@ def test_a_bad_cost_is_named(rows, message):
 def test_too_large_a_cost_matrix_is_refused():
     with pytest.raises(InputError, match="at most 10,000 topics, not 60,001"):
         Taxonomy.from_parents(dict.fromkeys(range(60_000), "root")).cost()
+
+
+def test_a_table_of_topics_and_parents_is_read_by_rows():
+    parents = {"cat": "pet", "dog": "pet", "oak": "tree", "tree": None}
+    table = pd.DataFrame(parents.items(), columns=["topic", "parent"])
+    assert Taxonomy.from_parents(table).cost().equals(Taxonomy.from_parents(parents).cost())
+
+
+@pytest.mark.parametrize("parents", [["ab", "cd"], [("a", "b", "c")], pd.DataFrame({"a": [1]})])
+def test_what_is_no_pair_is_refused(parents):
+    with pytest.raises(InputError, match="pairs"):
+        Taxonomy.from_parents(parents)
+
+
+def test_true_and_false_are_topics_like_any_other():
+    table = pd.DataFrame([[1, 0], [0, 9]], index=[False, True], columns=[True, False])
+    assert Taxonomy.from_cost(table).loss([True, True, False], [False, False, False]) == 6
+    assert Taxonomy.from_parents({0: "a", 1: "a", 2: "b"}).loss([True], [2]) == 4
+
+
+@pytest.mark.parametrize("weights", [[2, -1], [0, 0], [1, np.nan], [1]])
+def test_a_loss_refuses_bad_weights(weights):
+    with pytest.raises(InputError, match="sample_weight"):
+        Taxonomy.from_parents({"a": "b"}).loss(["a", "a"], ["a", "b"], weights)

@@ -10,13 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from divgraph.taxem.projection import Floats, Integers, Matrix, in_slices
+from divgraph.base.batching import slices
+from divgraph.taxem.projection import Floats, Integers, Matrix, map_rows
 
 BLOCK_VALUES = 25_000_000  # Examples times targets that a solver holds at once.
 
 
 @dataclass(frozen=True)
 class Examples:
+    """A row of features, a topic (from 0 to `topic_count` − 1) and a weight for each example."""
+
     features: Matrix
     topics: Integers
     weights: Floats
@@ -30,27 +33,25 @@ class Examples:
             self.features[rows], self.topics[rows], self.weights[rows], self.topic_count
         )
 
-    def sizes(self) -> Floats:
-        """The weight of each topic's documents."""
+    def topic_weights(self) -> Floats:
+        """The total weight of each topic's documents."""
         return np.bincount(self.topics, self.weights, self.topic_count).astype(np.float32)
 
-    def totals(self) -> Matrix:
+    def topic_sums(self) -> Matrix:
         """Features by topics: the weighted sum of each topic's documents."""
-        filed = sparse.csr_array(
+        indicator = sparse.csr_array(
             (self.weights.astype(np.float32), (np.arange(len(self)), self.topics)),
             shape=(len(self), self.topic_count),
         )
-        return self.features.T @ filed
+        return self.features.T @ indicator
 
     def in_blocks(self, solve: Callable[[slice], Floats], targets: int) -> Floats:
         """Features by targets, solved for a few targets at a time if there are many examples."""
-        step = max(BLOCK_VALUES // len(self), 1)
-        if targets <= step:
-            return solve(slice(None))
-        return np.hstack([solve(slice(start, start + step)) for start in range(0, targets, step)])
+        blocks = slices(targets, max(BLOCK_VALUES // len(self), 1))
+        return np.hstack(list(map(solve, blocks))) if len(blocks) > 1 else solve(slice(None))
 
     def merged(self) -> "Examples":
-        """Each distinct example once, with its copies' weight, in an order of their own.
+        """Each distinct example once, with the summed weight of its copies, sorted by content.
 
         So the order of the input makes no difference, and a weight of 2 equals a second copy.
         """
@@ -63,7 +64,7 @@ class Examples:
     def folds(self, count: int) -> Integers:
         """A fold for each of the merged examples, which splits every topic evenly.
 
-        A document that is filed under several topics lies in one fold, so it never tests itself.
+        The examples of a document with several topics share a fold, so none is tested on itself.
         """
         _, first, copy_of = np.unique(self._row_numbers(), return_index=True, return_inverse=True)
         folds: Integers = first.argsort().argsort()[copy_of] % count
@@ -75,11 +76,12 @@ class Examples:
         # Rounding can give different rows one fingerprint, so their exact values tell them apart.
         alike = np.flatnonzero(sizes[groups] > 1)
         within_group = np.zeros(len(self), np.int64)
-        digests = in_slices(lambda rows: _digests(self.features[rows]), alike)
+        digests = map_rows(lambda rows: _digests(self.features[rows]), alike)
         within_group[alike] = np.unique(digests, return_inverse=True)[1]
         return np.unique(groups * len(self) + within_group, return_inverse=True)[1]
 
     def _fingerprints(self) -> Floats:
+        """A random projection of each row to one number."""
         probe = np.random.default_rng(0).standard_normal(self.features.shape[1])
         if sparse.issparse(self.features):
             return np.asarray(self.features @ probe)

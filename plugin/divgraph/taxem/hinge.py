@@ -7,33 +7,33 @@ from divgraph.base.jit import compiled
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.projection import Floats, Integers
 
-# Stopping this early is part of the method: further passes change the answers little.
-EPOCHS = 5
+EPOCHS = 5  # Not run to convergence: further passes change the answers little.
 
 
 def hinge_weights(
     examples: Examples, members: Floats, penalty: float, variances: Floats | None = None
 ) -> Floats:
-    """For each column of `members`, weights that score its topics 1 or more and others 0 or less.
+    """Features by classifiers, of which each column of `members` marks one's positive topics.
 
-    They approach the least weighted sum of squared shortfalls plus penalty × Σ weight² / variance.
+    A classifier should score positive examples 1 or more, and the others 0 or less. It minimises
+    the weighted squared hinge loss plus penalty × Σ weight² / variance.
     """
     features = sparse.csr_array(examples.features)
 
     def solve(columns: slice) -> Floats:
-        wanted = np.ascontiguousarray(members[:, columns], np.float32)
-        targets = wanted.shape[1]
-        spread = np.ones((1, targets), np.float32) if variances is None else variances[:, columns]
+        positive = np.ascontiguousarray(members[:, columns], np.float32)
+        targets = positive.shape[1]
+        prior = np.ones((1, targets), np.float32) if variances is None else variances[:, columns]
         weights = np.zeros((features.shape[1], targets), np.float32)
         duals = np.zeros((len(examples), targets), np.float32)
         random = np.random.default_rng(0)
         for _ in range(EPOCHS):
-            _descend(
+            _epoch(
                 (features.indptr, features.indices, features.data),
                 examples.topics,
-                wanted,
+                positive,
                 (penalty / examples.weights).astype(np.float32),
-                np.ascontiguousarray(spread),
+                np.ascontiguousarray(prior),
                 random.permutation(len(examples)),
                 weights,
                 duals,
@@ -44,7 +44,7 @@ def hinge_weights(
 
 
 @compiled
-def _descend(
+def _epoch(
     features: tuple[Integers, Integers, Floats],
     topics: Integers,
     members: Floats,
@@ -70,11 +70,11 @@ def _descend(
             for target in range(targets):
                 scores[target] += value * weight[target]
                 curvatures[target] += value * value * variance[target]
-        dual, wanted = duals[row], members[topics[row]]
+        dual, positive = duals[row], members[topics[row]]
         for target in range(targets):
-            shortfall = wanted[target] - scores[target] - penalty * dual[target]
-            free = dual[target] + shortfall / curvatures[target]
-            bounded = max(free, zero) if wanted[target] > 0 else min(free, zero)
+            shortfall = positive[target] - scores[target] - penalty * dual[target]
+            unbounded = dual[target] + shortfall / curvatures[target]
+            bounded = max(unbounded, zero) if positive[target] > 0 else min(unbounded, zero)
             steps[target] = bounded - dual[target]
             dual[target] = bounded
         for entry in range(starts[row], starts[row + 1]):

@@ -1,4 +1,9 @@
-"""A fitted taxem: where it puts documents among the prototypes. Needs nothing but NumPy."""
+"""A fitted taxem, which needs nothing but NumPy.
+
+Each topic has a prototype: a point whose squared distances to the others follow the costs of
+mistaking those topics. A document is mapped to a weighted sum of the prototypes, and gets the
+topic of the nearest one. The paper is Weinberger and Chapelle, NIPS 2008.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from divgraph.base.batching import slices
+
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Matrix = Any  # A row for each document: a NumPy array, or a SciPy array in CSR form.
+
+ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -19,15 +28,15 @@ class Projection:
     prototypes: Floats  # A row for each topic: the paper's P, transposed.
     cost: Floats | None = None  # Only the extended variant has one, and with it a softmax.
 
-    def shares(self, features: Matrix) -> Floats:
-        """How much of each topic's prototype goes into each document's point: the paper's x'."""
+    def coefficients(self, features: Matrix) -> Floats:
+        """Documents by topics: each prototype's weight in the document's point (the paper's x')."""
         if isinstance(features, np.ndarray):
             features = features.astype(np.float64)
         scores = features @ self.weights + self.intercept.astype(np.float64)
         return scores if self.cost is None else softmax(scores)
 
     def points(self, features: Matrix) -> Floats:
-        return self.shares(features) @ self.prototypes
+        return self.coefficients(features) @ self.prototypes
 
     def distances(self, features: Matrix) -> Floats:
         """Documents by topics. The least in a row is the answer."""
@@ -36,26 +45,26 @@ class Projection:
         else:
             # In a tree this is the squared distance to each prototype plus a constant for the row.
             # Unlike that distance, it is also right for costs that no prototypes can match.
-            distances = self.shares(features) @ self.cost
+            distances = self.coefficients(features) @ self.cost
         # The last bits of a dense product depend on how many documents share the batch, so
         # products run in double precision and the result is rounded to single.
         return distances.astype(np.float32)
 
-    def answers(self, features: Matrix) -> Integers:
-        return in_slices(lambda rows: self.distances(rows).argmin(axis=1), features)
+    def predict(self, features: Matrix) -> Integers:
+        return map_rows(lambda rows: self.distances(rows).argmin(axis=1), features)
 
 
-def in_slices(compute: Callable[[Matrix], NDArray[Any]], features: Matrix) -> NDArray[Any]:
-    """Compute a few thousand rows at a time, so that nothing large lies in between."""
-    starts = range(0, max(features.shape[0], 1), 4096)
-    return np.concatenate([compute(features[start : start + 4096]) for start in starts])
+def map_rows(compute: Callable[[Matrix], NDArray[Any]], features: Matrix) -> NDArray[Any]:
+    """`compute(features)`, a batch of rows at a time, so that intermediate arrays stay small."""
+    batches = slices(features.shape[0], ROWS_AT_ONCE) or [slice(0)]
+    return np.concatenate([compute(features[rows]) for rows in batches])
 
 
 def softmax(scores: Floats) -> Floats:
     # The floor keeps clear of subnormal numbers, on which products run many times slower.
-    shares: Floats = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
-    shares /= shares.sum(axis=1, keepdims=True)
-    return shares
+    powers: Floats = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
 
 
 def squared_distances(points: Floats, prototypes: Floats) -> Floats:
@@ -64,15 +73,15 @@ def squared_distances(points: Floats, prototypes: Floats) -> Floats:
     return distances
 
 
-def scaled_prototypes(cost: Floats) -> Floats:
+def mds_prototypes(cost: Floats) -> Floats:
     """Classical multidimensional scaling: points whose squared distances best match the costs."""
-    return square_root(_centred(cost))
+    return square_root(_double_centred(cost))
 
 
-def scaled_gram(cost: Floats) -> Floats:
-    """The inner products of the scaled prototypes."""
-    gram = _centred(cost)
-    try:  # Points can match a tree's costs exactly, which is far quicker to test than to find them.
+def mds_gram(cost: Floats) -> Floats:
+    """The Gram matrix (the inner products) of `mds_prototypes`."""
+    gram = _double_centred(cost)
+    try:  # A tree's matrix is positive semidefinite already, which Cholesky tests quickly.
         np.linalg.cholesky(gram + 1e-9 * gram.max() * np.eye(len(gram)))
     except np.linalg.LinAlgError:
         prototypes = square_root(gram)
@@ -80,7 +89,8 @@ def scaled_gram(cost: Floats) -> Floats:
     return gram
 
 
-def _centred(cost: Floats) -> Floats:
+def _double_centred(cost: Floats) -> Floats:
+    """The symmetric part of the costs, double-centred and times −½."""
     centred = cost + cost.T
     centred -= centred.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)

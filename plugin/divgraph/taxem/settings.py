@@ -1,13 +1,14 @@
 """The settings and limits that arrays and databases share. Imports no numeric library."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, get_args
 
 from divgraph.base.options import one_of
 from divgraph.errors import InputError
 
-VARIANT = one_of("extended", "identity", "mds", "margin")
-MIN_ACCURACY = 0.86
+Variant = Literal["extended", "identity", "mds", "margin"]
+VARIANT = one_of(*get_args(Variant))
+MIN_ACCURACY = 0.86  # Empirical, like the constants of extended.py.
 MAX_TOPICS = 5_000
 MAX_WEIGHTS = 500_000_000
 # The large-margin solver holds about 30 matrices of topics by topics, and 6 of examples by topics.
@@ -17,8 +18,9 @@ MAX_MARGIN_PAIRS = 50_000_000
 
 def check_model_size(topics: Sequence[Any], features: int) -> None:
     if len(topics) < 2:
-        found = f"one class, {topics[0]!r}" if topics else "none with a weight above zero"
-        raise InputError(f"A fit needs examples of two topics or more; there is {found}.")
+        raise InputError(
+            f"A fit needs examples of two topics or more; there is one class, {topics[0]!r}."
+        )
     if len(topics) > MAX_TOPICS:
         raise InputError(
             f"A model holds at most {MAX_TOPICS:,} topics; the examples have {len(topics):,}."

@@ -1,4 +1,4 @@
-"""Features as the scorers want them, and weights for the features as they were given."""
+"""Standardising features for a fit, and mapping the fitted weights back to the given features."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from divgraph.taxem.examples import Examples
 from divgraph.taxem.projection import Floats, Integers, Matrix
 
 CONSTANT = 0.3  # The feature that stands for the intercept, beside rows of length 1.
+MIN_DENSE_SHARE = 0.25  # Input with fewer non-zero values is treated as sparse.
 MAX_DENSE_FEATURES = 4096  # Wider input is treated as sparse, which needs no covariance matrix.
 
 
@@ -21,7 +22,7 @@ class Scaling(NamedTuple):
     centre: Floats
     scale: Floats
 
-    def undone(self, weights: Floats) -> tuple[Floats, Floats]:
+    def unscale(self, weights: Floats) -> tuple[Floats, Floats]:
         """The weights and intercept that give the same scores on the original features."""
         scaled = weights[:-1] * self.scale.astype(np.float32)[:, None]
         original = np.zeros((self.width, weights.shape[1]), np.float32)
@@ -32,21 +33,21 @@ class Scaling(NamedTuple):
 
 
 def standardised(examples: Examples) -> tuple[Examples, Scaling]:
-    """The merged examples: of mean square length 1, and with a constant.
+    """The examples without copies, scaled to a mean square length of 1, and with a constant.
 
     How the features were stored makes no difference: mostly zeros become sparse, others dense.
     """
     examples = replace(examples, features=_without_constants(examples.features)).merged()
-    features, shares = examples.features, examples.weights / examples.weights.sum()
+    features, weights = examples.features, examples.weights / examples.weights.sum()
     rows, width = features.shape
-    filled = features.count_nonzero() if sparse.issparse(features) else np.count_nonzero(features)
-    if filled > rows * width / 4 and width <= MAX_DENSE_FEATURES:
+    non_zero = features.count_nonzero() if sparse.issparse(features) else np.count_nonzero(features)
+    if non_zero > MIN_DENSE_SHARE * rows * width and width <= MAX_DENSE_FEATURES:
         features = features.toarray() if sparse.issparse(features) else features
         used = np.flatnonzero(np.ptp(features, axis=0))
         features = features[:, used]
-        centre = np.einsum("i,ij->j", shares, features)
+        centre = np.einsum("i,ij->j", weights, features)
         features -= centre.astype(features.dtype)
-        variances = np.einsum("i,ij,ij->j", shares, features, features)
+        variances = np.einsum("i,ij,ij->j", weights, features, features)
         # Some embeddings have dead dimensions, whose rounding noise must not be blown up.
         scale = 1 / np.sqrt(variances * len(used) + 1e-8 * variances.sum())
         features *= scale.astype(features.dtype)
@@ -55,7 +56,7 @@ def standardised(examples: Examples) -> tuple[Examples, Scaling]:
         features = sparse.csr_array(features)
         used = np.flatnonzero(np.bincount(features.indices, features.data != 0))
         centre = np.zeros(len(used))
-        length = np.sqrt(shares @ features.power(2, dtype=float).sum(axis=1)) or 1
+        length = np.sqrt(weights @ features.power(2, dtype=float).sum(axis=1)) or 1
         scale = np.full(len(used), 1 / length)
         columns = [features[:, used] / length, sparse.csr_array(np.full((rows, 1), CONSTANT))]
         features = sparse.hstack(columns, format="csr", dtype=np.float32)
@@ -67,7 +68,7 @@ def _without_constants(features: Matrix) -> Matrix:
     if not sparse.issparse(features):
         constant = (np.ptp(features, axis=0) == 0) & (features[0] != 0)
         return features * ~constant if constant.any() else features
-    columns = features[[0]].nonzero()[1]  # Any other column starts with a zero.
+    columns = features[[0]].nonzero()[1]  # A non-zero constant is in the first row too.
     values = sparse.csc_array(features[:, columns])
     constants = columns[
         values.min(axis=0).toarray().ravel() == values.max(axis=0).toarray().ravel()

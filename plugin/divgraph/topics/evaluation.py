@@ -85,7 +85,7 @@ def _outcomes(
     table = test.hierarchy.cost([*topics, *test.distinct_topics()])
     cost, row_of = table.to_numpy(), {topic: row for row, topic in enumerate(table.index)}
     outcomes: Outcomes = Counter()
-    for own, answer in zip(test.topics, projection.answers(features), strict=True):
+    for own, answer in zip(test.topics, projection.predict(features), strict=True):
         costs = {topic: float(cost[row_of[topic], answer]) for topic in own}
         true = min(costs, key=costs.__getitem__)
         outcomes[true, topics[answer], costs[true]] += 1

@@ -13,7 +13,7 @@ import numpy as np
 from divgraph.errors import InputError
 from divgraph.store.runner import Runner
 from divgraph.store.topics import models
-from divgraph.taxem.projection import Floats, Integers, Matrix, Projection, in_slices
+from divgraph.taxem.projection import Floats, Integers, Matrix, Projection, map_rows
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 
 KEPT_MODELS = 4
@@ -31,7 +31,7 @@ class Model:
     def nearest(self, features: Matrix, k: int) -> tuple[Integers, Integers, Floats]:
         """The rows that have features; for each, its k + 1 nearest topics and their distances."""
         rows = np.flatnonzero(row_lengths(features))
-        distances = in_slices(self.projection.distances, features[rows])
+        distances = map_rows(self.projection.distances, features[rows])
         topics = np.empty((len(rows), min(k + 1, distances.shape[1])), np.intp)
         least = np.empty(topics.shape)
         every = np.arange(len(rows))

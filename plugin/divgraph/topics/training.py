@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any, Self
+from typing import Any, Self, cast
 from uuid import uuid4
 from zlib import crc32
 
@@ -22,7 +22,7 @@ from divgraph.store.values import as_vector
 from divgraph.taxem.examples import Examples
 from divgraph.taxem.extended import fit_extended
 from divgraph.taxem.projection import Floats, Integers, Projection
-from divgraph.taxem.settings import MIN_ACCURACY, check_margin_size, check_model_size
+from divgraph.taxem.settings import MIN_ACCURACY, Variant, check_margin_size, check_model_size
 from divgraph.taxem.taxonomy import Hierarchy
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 from divgraph.topics.features import describer, read_values, with_links
@@ -116,7 +116,7 @@ class Training:
             return fit_extended(examples, self.cost, floor)
         from divgraph.taxem.classifier import Taxem  # Importing it takes longer than a small fit.
 
-        taxem = Taxem(self.cost, variant=options.variant)
+        taxem = Taxem(self.cost, variant=cast(Variant, options.variant))
         return taxem.fit(examples.features, examples.topics, examples.weights).projection_
 
 
