@@ -36,6 +36,11 @@ def test_with_no_cache_folder_a_private_temporary_one_is_used(tmp_path):
     assert any(folder.rglob("*.nbi"))
 
 
+def test_numba_s_own_setting_stays_as_it_was(tmp_path):
+    show = "import numba; print(numba.config.CACHE_DIR)"
+    assert run(tmp_path, show).split() == ["/dev/null/numba", "42"]
+
+
 def test_a_temporary_folder_that_others_can_write_is_not_used(tmp_path):
     folder = tmp_path / f"divgraph-cache-{os.geteuid()}"
     folder.mkdir()

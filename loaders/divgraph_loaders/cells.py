@@ -5,13 +5,13 @@ import math
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from divgraph.base.options import is_list
 
-_NOTHING = {"", "\\n", "n/a", "#n/a", "na", "nan", "null", "none", "-"}
+_MISSING = {"", "\\n", "n/a", "#n/a", "na", "nan", "null", "none", "-"}
 # What follows a comma and yet belongs to the name before it.
 _SUFFIX = re.compile(
     r"(?:[JjSs]n?r|[JS]R(?=\.)|II|III|IV|Ph\.?D|Inc|Ltd)\.?"  # JR, with no point, is a name.
@@ -33,7 +33,7 @@ def text(value: Any) -> str:
             return "" if value == "\\N" else value.strip()
         if re.search("[\ud800-\udfff]", value):
             raise ValueError(f"holds half of a character: {reprlib.repr(value)}")
-        # What looks the same must be the same, or one person becomes two.
+        # Unicode has several encodings of one name, which would make one person two.
         return unicodedata.normalize("NFC", value).replace("\N{NO-BREAK SPACE}", " ").strip()
     if isinstance(value, Mapping) or is_list(value):
         raise ValueError(f"must be one value, not {reprlib.repr(value)}")
@@ -42,13 +42,13 @@ def text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def is_nothing(written: str) -> bool:
-    return written.casefold() in _NOTHING
+def is_missing(written: str) -> bool:
+    return written.casefold() in _MISSING
 
 
 def year(value: Any) -> int | None:
     """A year, alone or in a date of any spelling."""
-    if is_nothing(written := text(value)):
+    if is_missing(written := text(value)):
         return None
     if found := _YEAR.search(written):
         return int(found[1] or found[2])
@@ -68,24 +68,27 @@ def number(value: Any) -> float:
     raise ValueError(f"must be a number such as 1234.5, not {written!r}")
 
 
-def items(value: Any, separators: str) -> list[str]:
-    """The distinct items of a list, of a list's literal, or of text split at a pattern."""
+def items(value: Any, separators: str, known: Container[str] = ()) -> list[str]:
+    """The distinct items of a list, of a list's literal, or of text split at a pattern.
+
+    Words for a missing value, such as "NA", are left out unless they are `known`.
+    """
     if isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError, SyntaxError, TypeError):
             value = ast.literal_eval(value.strip())
     if is_list(value):
         parts = [text(each.get("name", each) if type(each) is dict else each) for each in value]
     else:
-        parts = _rejoined(map(str.strip, re.split(separators, text(value))))
-    return list(dict.fromkeys(part for part in parts if not is_nothing(part)))
+        parts = _with_suffixes_joined(map(str.strip, re.split(separators, text(value))))
+    return list(dict.fromkeys(part for part in parts if part in known or not is_missing(part)))
 
 
-def loosely(name: str) -> str:
+def normalised(name: str) -> str:
     """A name without letter case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def _rejoined(parts: Iterable[str]) -> list[str]:
+def _with_suffixes_joined(parts: Iterable[str]) -> list[str]:
     names: list[str] = []
     for part in filter(None, parts):
         if not _SUFFIX.fullmatch(part):

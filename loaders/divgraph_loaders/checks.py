@@ -11,7 +11,7 @@ from divgraph.store.bolt import BoltDatabase
 from divgraph.store.names import quoted
 from divgraph.store.runner import Runner
 from divgraph_loaders import schema
-from divgraph_loaders.keys import Key, Stored
+from divgraph_loaders.keys import Key, StoredNode
 from divgraph_loaders.ledger import Entry
 from divgraph_loaders.stage import Stage
 
@@ -23,7 +23,7 @@ def check_ids(
 ) -> int:
     """Count the input's nodes that are stored, and stop if another source stored any."""
     counts: Counter[bool] = Counter()  # By whether the stored id is a number.
-    examples: dict[bool, tuple[Key, Stored]] = {}
+    examples: dict[bool, tuple[Key, StoredNode]] = {}
     for label in stage.node_counts:
         key, ids = keys[label], (id for id, _ in stage.nodes(label))
         for node in _stored(database, key, ids, merge):
@@ -31,7 +31,7 @@ def check_ids(
             counts[is_number] += 1
             examples.setdefault(is_number, (key, node))
     if not merge and counts.total() > database.read(entry.nodes):
-        is_number = min(examples)
+        is_number = min(examples)  # An id that is text makes the clearer example.
         key, node = examples[is_number]
         apart = "--taxonomy NAME" if key.scope else "--id-prefix TEXT"
         raise InputError(
@@ -46,14 +46,16 @@ def check_ids(
     return counts.total()
 
 
-def _stored(database: BoltDatabase, key: Key, ids: Iterable[str], merge: bool) -> Iterator[Stored]:
+def _stored(
+    database: BoltDatabase, key: Key, ids: Iterable[str], merge: bool
+) -> Iterator[StoredNode]:
     """The node of each id that has one. Raises for an id whose node is in doubt."""
     if not database.read(partial(schema.count, key.label, own=True)):
         return
     indexed = bool(schema.indexes(database, "RANGE", key.label, key.properties))
     for batch in batched(ids, IDS_AT_ONCE):
         for id, nodes in database.read(partial(key.find, batch, indexed)).items():
-            same, text = key.same(id, nodes), key.prefix + id
+            same, text = key.exact_matches(id, nodes), key.prefix + id
             if any(node.is_own for node in same):
                 raise InputError(
                     f"The {key.label} {text!r} is a node that divgraph has stored for itself, and "
@@ -77,7 +79,7 @@ def check_unique(database: BoltDatabase, stage: Stage, keys: Mapping[str, Key]) 
     rules = database.write(partial(schema.unique_properties, list(stage.node_counts)))
     for constraint, label, property in sorted(map(tuple, rules)):
         rows = (
-            (keys[label].forms(id), node[property])
+            (keys[label].stored_forms(id), node[property])
             for id, node in stage.nodes(label)
             if property in node
         )

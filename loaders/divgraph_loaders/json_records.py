@@ -9,7 +9,7 @@ from divgraph_loaders.source import Line, Source
 
 Object = dict[str, Any]
 
-# Notes above it do not make it another kind of file: the parser will name their line.
+# JSON under a comment or a code fence counts too, so that the error names the offending line.
 _START = re.compile(r'\s*(?:(?:```|//|#).*\n\s*)*(?:\[\s*[{\]]|\{\s*["}])')
 
 
@@ -31,7 +31,7 @@ def objects(source: Source, is_record: Callable[[Object], bool]) -> Iterator[tup
 
 
 def _page_items(page: Object, is_record: Callable[[Object], bool]) -> list[Any] | Object:
-    """The list in {"meta": …, "results": […]}. What holds no records is no page."""
+    """The list in {"meta": …, "results": […]}. Any other object is returned whole."""
     for items in page.values():
         if isinstance(items, list) and any(
             type(each) is dict and is_record(each) for each in items

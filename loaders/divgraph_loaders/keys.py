@@ -16,7 +16,7 @@ _INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
 _DECIMAL = re.compile(r"[-+]?[0-9]+\.[0-9]+")
 
 
-class Stored(NamedTuple):
+class StoredNode(NamedTuple):
     """A node that an id of the input may stand for."""
 
     id: Any
@@ -44,7 +44,7 @@ class Key:
     prefix: str
     taxonomy: str | None  # Topics' ids are unique only within their taxonomy.
     numbers: bool = False  # Some stored ids are numbers.
-    new_as_numbers: bool = False
+    new_as_numbers: bool = False  # All of them are, so new nodes get numbers too.
 
     @property
     def scope(self) -> dict[str, str]:
@@ -54,13 +54,14 @@ class Key:
     def properties(self) -> list[str]:
         return [*self.scope, "id"]
 
-    def settled(self, merge: bool, runner: Runner) -> Self:
-        """This key, fitted to the kinds of id that the label has."""
+    def adapted(self, merge: bool, runner: Runner) -> Self:
+        """This key, adapted to whether the label's stored ids are text or numbers."""
 
         def an_id(test: str) -> Any:
             statement = f"MATCH ({self._node()}) WHERE node.id {test} RETURN node.id LIMIT 1"
             return next((id for (id,) in runner.run(statement, **self.scope)), None)
 
+        # Only numbers compare with Infinity, and only text starts with "". An index serves both.
         numbers = an_id("< Infinity") is not None
         if not merge or an_id("STARTS WITH ''") is not None:
             return replace(self, numbers=numbers)
@@ -83,15 +84,17 @@ class Key:
         hint = f"USING INDEX SEEK node:{quoted(self.label)}({', '.join(self.properties)})"
         return f"MATCH ({self._node('id: id')}) {hint if indexed else ''}"
 
-    def forms(self, id: str) -> list[Any]:
-        """What the id's node may hold as its id."""
+    def stored_forms(self, id: str) -> list[Any]:
+        """The values that the id may be stored as."""
         text = self.prefix + id
         number = number_in(text) if self.numbers else None
         return [text] if number is None else [text, number]
 
-    def find(self, ids: Sequence[str], indexed: bool, runner: Runner) -> dict[str, list[Stored]]:
+    def find(
+        self, ids: Sequence[str], indexed: bool, runner: Runner
+    ) -> dict[str, list[StoredNode]]:
         """The nodes that each id may stand for, if any: first those whose id is text."""
-        forms = {id: self.forms(id) for id in ids}
+        forms = {id: self.stored_forms(id) for id in ids}
         # With no index, one scan serves all the ids.
         scan = f"MATCH ({self._node()}) WHERE node.id IN $ids"
         [rows] = runner.one(
@@ -102,16 +105,16 @@ class Key:
             ids=list(dict.fromkeys(chain.from_iterable(forms.values()))),
             **self.scope,
         )
-        holders: dict[Any, list[Stored]] = {}
+        holders: dict[Any, list[StoredNode]] = {}
         for row in rows:
-            holders.setdefault(row[0], []).append(Stored(*row))
+            holders.setdefault(row[0], []).append(StoredNode(*row))
         return {
             id: nodes
             for id, each in forms.items()
             if (nodes := [node for form in each for node in holders.get(form, ())])
         }
 
-    def same(self, id: str, nodes: Sequence[Stored]) -> list[Stored]:
+    def exact_matches(self, id: str, nodes: Sequence[StoredNode]) -> list[StoredNode]:
         """Those whose id is spelled like this one. So 7 is "7", but not "007"."""
         return [node for node in nodes if self.prefix + id in (as_text(node.id), str(node.id))]
 

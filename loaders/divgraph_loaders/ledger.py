@@ -18,8 +18,11 @@ class TakenOverError(DivGraphError):
 
 
 class Entry:
-    """`nodes` counts the load's nodes in the database. It rises in the transaction that adds them,
-    so if more of the load's ids are stored than that, something else stored them."""
+    """The ledger's node for one load.
+
+    Its property `nodes` counts the load's nodes, and rises in the transaction that adds them. So
+    if the database holds more of the load's ids than that, another source stored them.
+    """
 
     def __init__(self, fingerprint: str) -> None:
         self._fingerprint = fingerprint

@@ -18,7 +18,8 @@ from divgraph.errors import DivGraphError, InputError
 from divgraph.store.bolt import BoltDatabase
 from divgraph.store.ownership import own_node
 from divgraph.store.runner import Runner
-from divgraph.store.topics.reading import every
+from divgraph.store.topics.documents import taxonomies
+from divgraph.store.values import read_column
 from divgraph_loaders import formats, ledger, schema
 from divgraph_loaders.keys import as_text
 from divgraph_loaders.options import DocumentOptions
@@ -85,7 +86,7 @@ def is_loaded(driver: Driver, format: str, *, database: str | None = None) -> bo
 
 @contextmanager
 def _partly_stored() -> Iterator[None]:
-    """From the first write on, no error may promise that nothing was written."""
+    """An InputError promises that nothing was written, so after the first write none may pass."""
     try:
         yield
     except ledger.TakenOverError:
@@ -98,17 +99,17 @@ def _partly_stored() -> Iterator[None]:
 
 
 def _with_stored_topics(options: DocumentOptions, runner: Runner) -> DocumentOptions:
-    topics = f"MATCH (topic:Topic) WHERE NOT {own_node('topic')}"
-    named = f"{topics} AND topic.taxonomy IS :: STRING NOT NULL RETURN DISTINCT topic.taxonomy"
-    stored = sorted(taxonomy for (taxonomy,) in runner.run(named))
+    stored = taxonomies(runner, "Topic")
     if options.taxonomy and options.taxonomy not in stored:
         raise unknown("taxonomy", options.taxonomy, stored)
     if not options.taxonomy and len(stored) > 1:
         raise InputError(f"Choose one of the taxonomies {stored} with --taxonomy.")
     taxonomy = options.taxonomy or next(iter(stored), None)
-    within = f"{topics} AND topic.taxonomy = $taxonomy AND topic.id IS :: STRING | INTEGER | FLOAT"
+    topics = f"""
+        MATCH (topic:Topic {{taxonomy: $taxonomy}}) WHERE NOT {own_node("topic")}
+        AND topic.id IS :: STRING | INTEGER | FLOAT AND topic.id IS NOT NULL"""
     pair = "[topic.id, coalesce(topic.name, topic.id)]"
-    pairs = every(runner, f"{within} AND topic.id IS NOT NULL", pair, taxonomy=taxonomy)
+    pairs = read_column(runner, topics, pair, taxonomy=taxonomy)
     names = dict(sorted((as_text(id), as_text(name)) for id, name in pairs))
     return replace(options, taxonomy=taxonomy, topics=names)
 

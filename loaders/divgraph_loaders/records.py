@@ -11,7 +11,7 @@ class Relation(NamedTuple):
     target: str
     # An end that the input does not describe becomes a node with only an id. Otherwise the
     # relationship is skipped.
-    makes_ends: bool = False
+    creates_ends: bool = False
 
 
 class Node(NamedTuple):

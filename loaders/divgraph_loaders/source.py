@@ -17,7 +17,7 @@ from typing import Any
 from divgraph.base.progress import Progress
 from divgraph.errors import InputError
 
-SAMPLE = 1000  # The lines or rows from which a layout is told.
+SAMPLE = 1000  # The lines or rows from which a file's layout is guessed.
 
 Line = int | str  # Such as 7, or "1, item 7" within a JSON list.
 
@@ -49,7 +49,7 @@ class Source:
 
     @cached_property
     def head(self) -> list[str]:
-        """The first lines, from which to tell the layout."""
+        """The first lines, from which to guess the layout."""
         lines = list(islice(self._rest, SAMPLE))
         if not any(map(str.strip, lines)):
             raise InputError(f"{self.path} is empty.")

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
+from divgraph.base.batching import batched
 from divgraph.errors import InputError
 from divgraph_loaders.records import (
     CITES_AUTHOR,
@@ -25,8 +26,8 @@ from divgraph_loaders.records import (
 
 StagedNode = tuple[str, dict[str, Any]]
 
-_ROWS = 1000
-_MENTIONS = 100_000
+_ROWS_PER_INSERT = 1000
+_MENTIONS_IN_MEMORY = 100_000
 _LONGEST_ID = 1000  # Characters. An index takes keys of about 8 kB.
 
 # Each selects source, target and weight from the tables of the types in braces.
@@ -64,8 +65,8 @@ class Stage:
         self.link_counts: dict[Relation, int] = {}
 
         self._add(records)
-        for relation in sorted(self._tables, key=lambda each: not each.makes_ends):
-            self._settle(relation)
+        for relation in sorted(self._tables, key=lambda each: not each.creates_ends):
+            self._finish_links(relation)
         self.fingerprint = self._digest.hexdigest()
         for relation in self._derived:
             self._derive(relation)
@@ -111,13 +112,13 @@ class Stage:
             if type(record) is Link:
                 values = links[record.relation]
                 values += record[1:]
-                if len(values) == 3 * _ROWS:
+                if len(values) == 3 * _ROWS_PER_INSERT:
                     self._insert(f"raw_{self._table(record.relation)}", links.pop(record.relation))
             elif type(record) is Node and record.place:
                 self._define(record)
             elif type(record) is Node:
                 mentions.setdefault(record[:2], record)
-                if len(mentions) == _MENTIONS:
+                if len(mentions) == _MENTIONS_IN_MEMORY:
                     self._mention(mentions)
             elif type(record) is Derive:
                 self._derived[record.relation] = None
@@ -134,13 +135,14 @@ class Stage:
         self._digest.update(json.dumps([table, values]).encode())
 
     def _mention(self, mentions: dict[tuple[str, str], Node]) -> None:
-        """Add, and then forget, nodes that may be known already."""
+        """Add the nodes that are not staged yet, and empty `mentions`."""
         values = [value for node in mentions.values() for value in _row(node)]
-        for start in range(0, len(values), 3 * _ROWS):
-            self._insert("nodes (label, id, properties)", values[start : start + 3 * _ROWS])
+        for batch in batched(values, 3 * _ROWS_PER_INSERT):
+            self._insert("nodes (label, id, properties)", batch)
         mentions.clear()
 
     def _define(self, node: Node) -> None:
+        """Add a node that has a line of its own, which another line must not contradict."""
         row = _row(node)
         insert = "INSERT OR IGNORE INTO nodes VALUES (?, ?, ?, ?)"
         if self._sql.execute(insert, (*row, node.place)).rowcount:
@@ -167,8 +169,8 @@ class Stage:
             """)
         return self._tables[relation]
 
-    def _settle(self, relation: Relation) -> None:
-        """Join repeats, adding up their weights, and see that each end is a node."""
+    def _finish_links(self, relation: Relation) -> None:
+        """Merge repeated links, adding up their weights, and create or require their end nodes."""
         table, sql = self._tables[relation], self._sql
         [given] = sql.execute(f"SELECT count(*) FROM raw_{table}").fetchone()
         count = sql.execute(
@@ -180,20 +182,20 @@ class Stage:
             given - count
         )
         for end, label in ("source", relation.source), ("target", relation.target):
-            if relation.makes_ends:
+            if relation.creates_ends:
                 sql.execute(
                     f"INSERT OR IGNORE INTO nodes (label, id) "
                     f"SELECT ?, {end} FROM {table} GROUP BY {end}",
                     [label],
                 )
             elif relation != HAS_TOPIC:  # Its topics are in the database already.
-                loose = sql.execute(
+                dangling = sql.execute(
                     f"DELETE FROM {table} WHERE NOT EXISTS "
                     f"(SELECT 1 FROM nodes WHERE label = ? AND id = {end})",
                     [label],
                 ).rowcount
-                self.skipped[f"{relation.type} whose {label} is not in the input"] += loose
-                count -= loose
+                self.skipped[f"{relation.type} whose {label} is not in the input"] += dangling
+                count -= dangling
         if count:
             self.link_counts[relation] = count
 

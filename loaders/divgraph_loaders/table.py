@@ -1,10 +1,10 @@
 """The rows of a table with named columns: delimited text, JSON, JSON Lines or a DataFrame."""
 
-import csv
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,7 +18,12 @@ Numbered = Iterator[tuple[Line, T]]
 SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 50  # Lines; titles and notes may stand above a header.
 
-csv.field_size_limit(max(csv.field_size_limit(), 2**27))  # A cell may hold a whole document.
+# A cell may hold a whole document, but `csv.field_size_limit` would change the limit for the whole
+# process. So this is a second instance of the C module behind `csv`, with a limit of its own.
+_spec: Any = find_spec("_csv")
+csv: Any = module_from_spec(_spec)
+_spec.loader.exec_module(csv)
+csv.field_size_limit(2**27)
 
 
 class Column(NamedTuple):
@@ -26,15 +31,15 @@ class Column(NamedTuple):
 
     role: str
     usual: str  # Space-separated, best first, in lower case and without punctuation.
-    named: str | None = None
+    named: str | None = None  # The name that the user gave.
     required: bool = False
     people: bool = False  # Its cells list names.
 
     def position(self, header: Sequence[str]) -> int | None:
         if self.named in header:
             return header.index(self.named)
-        plain = [cells.loosely(name) for name in header]
-        wanted = [cells.loosely(self.named)] if self.named else self.usual.split()
+        plain = [cells.normalised(name) for name in header]
+        wanted = [cells.normalised(self.named)] if self.named else self.usual.split()
         return next((plain.index(name) for name in wanted if name in plain), None)
 
 
@@ -61,8 +66,8 @@ class Row:
     def text(self, role: str) -> str:
         return self.parsed(role, cells.text)
 
-    def items(self, role: str) -> list[str]:
-        return self.parsed(role, lambda value: cells.items(value, self.splitters[role]))
+    def items(self, role: str, known: Container[str] = ()) -> list[str]:
+        return self.parsed(role, lambda value: cells.items(value, self.splitters[role], known))
 
 
 def rows(
@@ -93,7 +98,10 @@ def rows(
 def _splitter(
     source: Source, column: Column, sample: list[tuple[Line, dict[str, Any]]], given: str | None
 ) -> str:
-    """The pattern between the items of a column's lists. Beside ; or |, a comma is no separator."""
+    """The pattern between the items of a column's lists.
+
+    If over a tenth of the sample's lists have ; or |, commas are taken to belong to the items.
+    """
     written = {line: cell for line, row in sample if type(cell := row.get(column.role)) is str}
     if given and (column.people or any(given in cell for cell in written.values())):
         return re.escape(given)
@@ -149,10 +157,14 @@ class Header(NamedTuple):
     names: list[str]
 
 
+def split(line: str, separator: str) -> list[str]:
+    return list(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+
+
 def _possible_headers(source: Source, separators: str) -> Iterator[Header]:
     for line, written in enumerate(source.head[:_HEADER_WITHIN], 1):
         for separator in separators:
-            names = next(csv.reader([written.rstrip()], delimiter=separator, skipinitialspace=True))
+            names = split(written.rstrip(), separator)
             yield Header(line, separator, [name.strip() for name in names])
 
 

@@ -12,7 +12,7 @@ from divgraph.store.names import quoted
 from divgraph.store.ownership import LOAD, TYPES, own_relationship
 from divgraph.store.runner import Runner
 from divgraph_loaders import checks, ledger, schema
-from divgraph_loaders.keys import Key, Stored
+from divgraph_loaders.keys import Key, StoredNode
 from divgraph_loaders.records import Relation
 from divgraph_loaders.stage import Stage, StagedNode
 
@@ -66,7 +66,7 @@ class Writer:
         """Check the stage against the database, and only then enter the load in the ledger."""
         stage, database, keys = self._stage, self._database, self._keys
         for label, key in keys.items():
-            keys[label] = database.read(partial(key.settled, merge))
+            keys[label] = database.read(partial(key.adapted, merge))
         stored = checks.check_ids(database, stage, keys, merge, self.entry)
         checks.check_unique(database, stage, keys)
         unique = {label: keys[label].properties for label in stage.node_counts}
@@ -105,9 +105,11 @@ class Writer:
             self._progress(f"Storing {name}", done, total)
         return new
 
-    def _stored(self, key: Key, ids: list[str], runner: Runner) -> dict[str, Stored]:
+    def _stored(self, key: Key, ids: list[str], runner: Runner) -> dict[str, StoredNode]:
         found = key.find(ids, key.label in self._stage.node_counts, runner)
-        return {id: same[0] for id, nodes in found.items() if (same := key.same(id, nodes))}
+        return {
+            id: same[0] for id, nodes in found.items() if (same := key.exact_matches(id, nodes))
+        }
 
     def _nodes(self, label: str, batch: list[StagedNode], runner: Runner) -> int:
         key = self._keys[label]

@@ -207,6 +207,33 @@ def test_documents_with_no_id_and_with_no_topic_or_several(graph, file):
     ]
 
 
+def test_a_stored_topic_may_look_like_a_missing_value(graph, file):
+    path = file("id,text,topic\n1,one,NA;EU\n2,two,n/a\n")
+    found = graph("documents", path, topics={"NA": "North America", "EU": "Europe"})
+    assert found["HAS_TOPIC"].keys() == {("1", "NA"), ("1", "EU")}
+
+
+def test_an_edge_that_looks_like_a_header_hides_none_above_it(graph, file):
+    edges = [("go", "to"), ("go", "from"), ("from", "to"), ("to", "go")]
+    found = graph("edges", file("\n".join(map(" ".join, edges))))
+    assert found["LINKS_TO"].keys() == set(edges)
+
+
+def test_a_folder_of_works_may_mix_packed_and_unpacked_files(graph, file, tmp_path):
+    file(gzip.compress(b'{"id": "W1"}'), "a.jsonl.gz")
+    file('{"id": "W1"}', "a.jsonl")
+    file('{"id": "W2"}', "b.jsonl")
+    file('{"entries": []}', "manifest.json")
+    assert graph("openalex", tmp_path) == {"Paper": {"W1": {}, "W2": {}}, "skipped": {}}
+
+
+def test_an_imdb_file_in_parts_is_refused(file, tmp_path):
+    for part in 1, 2:
+        file("tconst\n", f"title.basics.{part}.tsv")
+    with pytest.raises(InputError, match=r"several title\.basics files"):
+        read("imdb", tmp_path)
+
+
 FILM = "id,title,year,cast\n1,One,2001,Actor A\n"
 BAD = [
     ("movies", "", {}, "is empty"),

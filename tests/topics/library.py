@@ -47,18 +47,21 @@ def create_taxonomy(driver):
     )
 
 
-def create_library(driver, count=100, filed=60):
+def create_library(driver, count=100, labelled=60):
     create_taxonomy(driver)
     driver.execute_query(
         """
-        UNWIND $documents AS properties
-        CREATE (node:Document) SET node = properties
-        WITH node WHERE node.number < $filed
+        UNWIND $documents AS each CREATE (node:Document)
+        // Neo4j reuses ids in any order, and a fit reads documents in the order of their ids.
+        WITH node ORDER BY id(node) WITH collect(node) AS nodes
+        UNWIND range(0, size(nodes) - 1) AS i WITH nodes[i] AS node, i
+        SET node = $documents[i]
+        WITH node WHERE node.number < $labelled
         MATCH (topic:Topic {id: node.kind})
         CREATE (node)-[:HAS_TOPIC]->(topic)
         """,
         documents=list(documents(count)),
-        filed=filed,
+        labelled=labelled,
     )
 
 

@@ -1,6 +1,7 @@
 """What is stored, and what is said, when a run meets a drop, a bad document or a reused id."""
 
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
@@ -25,6 +26,27 @@ def test_a_drop_during_a_batch_leaves_no_labels(model, topics, dg, driver):
         with pytest.raises(Failed, match="The topic model 'm' was dropped meanwhile"):
             writing.result()
     assert labels(driver) == []
+
+
+def test_loading_one_model_does_not_stall_another(model, dg, monkeypatch):
+    dg.topics.fit("slow")
+    loading, may_finish, contents = Event(), Event(), models.contents
+
+    def held_back(runner, stored):
+        if stored.name == "slow":
+            loading.set()
+            may_finish.wait()
+        return contents(runner, stored)
+
+    monkeypatch.setattr(models, "contents", held_back)
+    with ThreadPoolExecutor() as pool:
+        try:
+            slow = pool.submit(dg.topics.predict, "slow", texts=["cat"])
+            assert loading.wait(30)
+            assert pool.submit(dg.topics.predict, "m", texts=["cat"]).result(30)
+        finally:
+            may_finish.set()
+        assert slow.result()
 
 
 def test_a_drop_waits_for_labels_that_are_not_yet_committed(model, dg, driver):

@@ -3,13 +3,14 @@
 import pytest
 
 from divgraph.store.bolt import BoltDatabase
-from divgraph.store.topics import reading
+from divgraph.store.nodes import long_values_of
+from divgraph.store.values import read_column
 
 
 @pytest.mark.parametrize("most", [9, 10])
 def test_more_values_than_a_row_holds(driver, most):
     def read(runner):
-        return reading.every(runner, "UNWIND range(1, $last) AS i", "[i]", most, last=10)
+        return read_column(runner, "UNWIND range(1, $last) AS i", "[i]", most, last=10)
 
     assert sorted(BoltDatabase(driver).read(read)) == [[i] for i in range(1, 11)]
 
@@ -19,6 +20,6 @@ def test_long_short_and_missing_values_keep_their_places(driver, cypher):
     statement = "CREATE (node {value: $value}) RETURN id(node) AS id"
     ids = [cypher(statement, value=value)[0]["id"] for value in values]
     found = BoltDatabase(driver).read(
-        lambda runner: reading.values(runner, [-1, *ids] * 300, "value")
+        lambda runner: long_values_of(runner, [-1, *ids] * 300, "value")
     )
     assert found == [None, *values] * 300

@@ -14,7 +14,7 @@ from divgraph_loaders.source import Source
 
 _FIELD = re.compile(r"(\w+)\s*=\s*\{(.*)\}", re.DOTALL)
 _CITATION = re.compile(r"([\w.-]+)\s*(?:==>|[,;\s])\s*([\w.-]+)")
-_CITES = CITES._replace(makes_ends=True)  # The metadata lacks some of the papers.
+_CITES = CITES._replace(creates_ends=True)  # The metadata lacks some of the papers.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -38,10 +38,10 @@ def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
 
 
 def _topics(row: table.Row, known: Mapping[str, str] | None) -> list[str]:
-    whole = row.values.get("topic")
-    if isinstance(whole, str) and known and whole.strip() in known:  # An id may hold a comma.
-        return [whole.strip()]
-    topics = row.items("topic")
+    cell = row.values.get("topic")
+    if isinstance(cell, str) and known and cell.strip() in known:  # An id may hold a comma.
+        return [cell.strip()]
+    topics = row.items("topic", known or ())
     for topic in topics:
         if known is not None and topic not in known:
             hint = "" if known else " Store the topics first, with: divgraph load taxonomy"

@@ -1,6 +1,5 @@
 """Any edge list, with or without a header: SNAP, LINQS, CSV, JSON Lines."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,8 +16,7 @@ _SOURCES = "source sourceid src from fromid fromnodeid start startid citing citi
 _TARGETS = "target targetid dst to toid tonodeid end endid cited citedid node2 id2 destination"
 _COMMENTS = ("#", "%")
 _PADDING = ' \t\n,;|"'
-_NO_DATA = {"", *_COMMENTS}
-_BETWEEN = table.SEPARATORS + " "
+_SEPARATORS = table.SEPARATORS + " "
 
 Edge = tuple[str, str, float | None]
 
@@ -59,13 +57,22 @@ def _edges(source: Source, columns: list[Column]) -> Iterator[Edge | Skipped]:
     elif json_records.is_json(source) or any(_is_name(each.named) for each in columns):
         header = []
     else:
-        found = table.find_header(source, [each._replace(named=None) for each in columns], _BETWEEN)
-        if not found or found.names[0].startswith(_COMMENTS):
+        found = table.find_header(
+            source, [each._replace(named=None) for each in columns], _SEPARATORS
+        )
+        if not found or found.names[0].startswith(_COMMENTS) or _is_among_edges(source, found):
             return _headerless(source, columns)
         header = found.names
     numbered = {str(at): name for at, name in enumerate(header, 1) if str(at) not in header}
     named = [each._replace(named=numbered.get(each.named or "", each.named)) for each in columns]
-    return map(_edge, table.rows(source, named, separators=_BETWEEN))
+    return map(_edge, table.rows(source, named, separators=_SEPARATORS))
+
+
+def _is_among_edges(source: Source, header: table.Header) -> bool:
+    """Whether several edges stand above it. In a graph of words, "from to" is one more edge."""
+    above = filter(_holds_data, source.head[: header.line - 1])
+    widths = [len(_split(line, header.separator.strip(" ") or None)) for line in above]
+    return len(widths) > 1 and set(widths) == {len(header.names)}
 
 
 def _is_name(column: str | None) -> bool:
@@ -113,12 +120,12 @@ def _headerless(source: Source, columns: list[Column]) -> Iterator[Edge | Skippe
 
 
 def _holds_data(line: str) -> bool:
-    return line.lstrip(_PADDING)[:1] not in _NO_DATA
+    return line.lstrip(_PADDING)[:1] not in ("", *_COMMENTS)
 
 
 def _split(line: str, separator: str | None) -> list[str]:
     if '"' in line and separator != "==>":
-        fields = next(csv.reader([line.strip()], delimiter=separator or " ", skipinitialspace=True))
+        fields = table.split(line.strip(), separator or " ")
     else:
         fields = line.split(separator)
     fields = [*map(str.strip if line.isascii() else cells.text, fields)]

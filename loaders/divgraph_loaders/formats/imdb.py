@@ -69,7 +69,8 @@ def _rows(sources: Sequence[Source], file: str) -> Iterator[table.Row]:
     found = [each for each in found if each.path.name.startswith(file)]
     if not found:
         raise InputError(f"IMDb's {file}.tsv, compressed or not, is not among the paths given.")
-    if len({each.path.parent for each in found}) > 1:
+    # A file may lie beside its own unpacked copy.
+    if len({each.path.with_name(each.path.name.partition(".tsv")[0]) for each in found}) > 1:
         raise InputError(f"There are several {file} files: {[str(each.path) for each in found]}.")
     columns = [Column(role, name, required=True) for role, name in _FILES[file].items()]
     return table.rows(found[0], columns, ",", tabs_quote=False)

@@ -1,7 +1,7 @@
 """OpenAlex works: JSON Lines, pages of the API, or a folder of such files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from divgraph_loaders import cells, table
@@ -34,13 +34,20 @@ _COLUMNS = [
 
 
 def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
-    cites = CITES._replace(makes_ends=options.outside_references)
+    cites = CITES._replace(creates_ends=options.outside_references)
     for given in sources:
-        for source in given.files("*.gz") or given.files("*.json*"):
+        for source in _files(given):
             for row in table.rows(source, _COLUMNS):
                 yield from _work(row, cites)
     if options.author_network:
         yield Derive(CITES_AUTHOR)
+
+
+def _files(given: Source) -> Iterable[Source]:
+    """A folder's files of works. One that is there both packed and unpacked is read once."""
+    found = [*given.files("*.gz"), *given.files("*.json*")]
+    works = (each for each in found if each is given or each.path.stem != "manifest")
+    return {str(each.path).removesuffix(".gz"): each for each in works}.values()
 
 
 def _work(row: table.Row, cites: Relation) -> Iterator[Record]:

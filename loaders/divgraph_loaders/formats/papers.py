@@ -44,7 +44,7 @@ def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
         Column("year", "year publicationyear publicationdate date", options.year_column),
         Column("venue", "venue conference journal sourcetitle booktitle", options.venue_column),
     ]
-    cites = CITES._replace(makes_ends=options.outside_references)
+    cites = CITES._replace(creates_ends=options.outside_references)
     for source in sources:
         for row in table.rows(source, columns, options.list_separator):
             if not (id := _canonical(row.text("id"))):

@@ -42,9 +42,9 @@ def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
 
 
 def _hierarchy(rows: list[table.Row], topics: dict[str, Node]) -> Iterator[Record]:
-    """A parent needs no row of its own, unless it looks like a slip for another topic."""
-    spelled = {
-        cells.loosely(name): id
+    """A parent needs no row of its own, unless it looks like a misspelling of another topic."""
+    id_by_name = {
+        cells.normalised(name): id
         for id, topic in topics.items()
         for name in (topic.properties["name"], id)
     }
@@ -52,9 +52,9 @@ def _hierarchy(rows: list[table.Row], topics: dict[str, Node]) -> Iterator[Recor
     for row in rows:
         id, parent = row.text("topic"), row.text("parent")
         if parent not in topics:
-            if cells.is_nothing(parent):
+            if cells.is_missing(parent):
                 continue
-            if (meant := spelled.setdefault(cells.loosely(parent), parent)) != parent:
+            if (meant := id_by_name.setdefault(cells.normalised(parent), parent)) != parent:
                 raise row.error(
                     f"the parent {parent!r} is no topic. Write {meant!r}, or give it its own row."
                 )

@@ -52,8 +52,12 @@ def _cache_for(function: Callable[..., object]) -> FunctionCache:
     try:
         return _OptionalCache(function)
     except RuntimeError:  # None of the folders that Numba tries can be written.
-        numba.config.CACHE_DIR = str(_private_temporary_folder())
-        return _OptionalCache(function)
+        # A cache reads this setting only when it is made, so the user's is put back at once.
+        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_private_temporary_folder())
+        try:
+            return _OptionalCache(function)
+        finally:
+            numba.config.CACHE_DIR = before
 
 
 def _private_temporary_folder() -> Path:

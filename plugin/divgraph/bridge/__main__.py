@@ -45,7 +45,7 @@ def _beat_while_busy(pipe: Pipe) -> None:
 
 
 def _end_with(server: psutil.Process) -> None:
-    """A server that is killed cannot stop its children, and a busy one is not reading its input."""
+    """Exit with the server. Killed, it cannot stop us, and while busy we miss the end of input."""
     await_end(server, every=0.5)
     os._exit(1)
 

@@ -1,6 +1,7 @@
-"""Messages to and from the Java half: lists in MessagePack, each behind a mark.
+"""Messages between this child process and the plugin's Java, over the standard streams.
 
-Java's also have their length. Between Python's there may be heartbeats.
+A message is a four-byte frame mark and then a list in MessagePack. Java puts the list's length in
+bytes between the two. Between its messages, Python may send heartbeats, which are single newlines.
 """
 
 import struct
@@ -19,7 +20,7 @@ from divgraph.store.runner import NodeRef
 _FRAME_MARK = bytes.fromhex("D1F6C100")
 _HEADER = struct.Struct(">4sQ")
 _HEARTBEAT = b"\n"
-_NODE, _HANDLE, _VECTOR = 1, 2, 3
+_NODE, _HANDLE, _VECTOR = 1, 2, 3  # MessagePack extension types, as in Encoder.java.
 _NO_HANDLE = -1
 
 
@@ -104,7 +105,7 @@ def _packable(value: Any) -> Any:
             return value.to_native()
         case Mapping():
             return dict(value)
-        case int():  # MessagePack hands over only those that it cannot hold.
+        case int():  # MessagePack calls this only for an integer that it cannot pack.
             raise InputError("A whole number is too large for Neo4j, which has 64 bits.")
         case _:
             return value.tolist()  # NumPy's arrays and scalars.

@@ -1,5 +1,6 @@
 """The `divgraph` command. Each module here adds its commands to `divgraph.cli.app.app`."""
 
+import logging
 import pkgutil
 import sys
 from importlib import import_module
@@ -15,6 +16,8 @@ def main() -> None:
         import_module(f"{__name__}.{module.name}")
     # On Windows a pipe has a code page that lacks most scripts, and would double CSV's line ends.
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    # Or Python would print each of the driver's retries ahead of the one message that counts.
+    logging.getLogger("neo4j").addHandler(logging.NullHandler())
     try:
         app(prog_name="divgraph")
     except (DivGraphError, OSError) as error:

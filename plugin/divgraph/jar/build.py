@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
@@ -24,7 +25,7 @@ def packaged_java() -> Path:
 
 
 def write_jar(plugins: Path, cache: Path | None = None, progress: Progress = silent) -> Path:
-    """Write a plugin that runs this very Python, which keeps its compiled code in `cache`."""
+    """Write a plugin that runs the current Python interpreter, with Numba's cache in `cache`."""
     settings = {"build": build(), "python": sys.executable, "cache": cache}
     lines = [f"{name}={value}\n" for name, value in settings.items() if value is not None]
     draft = plugins / f"{JAR_NAME}.draft"
@@ -44,16 +45,18 @@ def _classes(progress: Progress) -> Path:
     with FileLock(tools / "lock"):
         if not classes.exists():
             with TemporaryDirectory(dir=classes.parent) as scratch:
-                _compile(tools, Path(scratch, "classes")).replace(classes)
+                compile_java(tools, SOURCES, tools, Path(scratch, "classes")).replace(classes)
     return classes
 
 
-def _compile(tools: Path, classes: Path) -> Path:
-    class_path = os.pathsep.join(map(str, tools.glob("*.jar")))
-    compiler = ["-cp", class_path, "org.eclipse.jdt.internal.compiler.batch.Main"]
-    options = ["-17", "-proc:none", "-encoding", "UTF-8", "-cp", class_path, "-d", str(classes)]
-    command = [str(packaged_java()), *compiler, *options, *map(str, SOURCES)]
-    done = subprocess.run(command, capture_output=True, text=True)
+def compile_java(compiler: Path, sources: Sequence[Path], library: Path, classes: Path) -> Path:
+    """Compile into the folder `classes`. `compiler` and `library` are folders of jars."""
+    # The compiler takes no wildcard, and the jars' whole paths are too long a command for Windows.
+    jars = os.pathsep.join(jar.name for jar in library.glob("*.jar"))
+    main = ["-cp", str(compiler / "*"), "org.eclipse.jdt.internal.compiler.batch.Main"]
+    options = ["-17", "-proc:none", "-encoding", "UTF-8", "-cp", jars, "-d", str(classes)]
+    command = [str(packaged_java()), *main, *options, *map(str, sources)]
+    done = subprocess.run(command, cwd=library, capture_output=True, text=True)
     if done.returncode != 0:
         raise DivGraphError(f"The plugin's Java does not compile:\n{done.stderr}")
     return classes

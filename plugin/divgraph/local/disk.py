@@ -1,4 +1,4 @@
-"""A full disk: telling it, and undoing what it does to Neo4j's transaction log."""
+"""A full disk: detecting it, and undoing what it does to Neo4j's transaction log."""
 
 import os
 import shutil

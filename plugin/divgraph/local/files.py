@@ -13,6 +13,8 @@ def write_private(file: Path, text: str) -> None:
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8") as content:
             content.write(text)
+            content.flush()
+            os.fsync(descriptor)  # Or a power cut could leave the new name on an empty file.
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)

@@ -3,22 +3,21 @@
 import logging
 import os
 import secrets
-import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from divgraph.errors import DivGraphError
-from divgraph.jar.build import packaged_java
+from divgraph.jar.build import compile_java
 from divgraph.jar.maven import PINS, fetch
 from divgraph.local.files import read_or_empty, write_private
 from divgraph.store.connection import Connection
 
 _RESET_SOURCE = Path(__file__).with_name("ResetPassword.java")
-_LONGEST = 1024  # Neo4j hangs up on a very long login, where it refuses a wrong one.
+_MAX_LENGTH = 1024  # A longer one makes Neo4j drop the connection, not refuse the login.
 _LOCK_SECONDS = 5  # After three wrong passwords, Neo4j refuses any for this long.
 
 
@@ -30,7 +29,7 @@ class Password:
         self._file = home / "password"
         self._copy = home / "data" / "divgraph-password"
 
-    def undisputed(self) -> str | None:
+    def confirmed(self) -> str | None:
         """The password, if the file and the copy agree on it."""
         password = _read(self._file)
         return password if password and password == _read(self._copy) else None
@@ -51,33 +50,27 @@ class Password:
                 return connection
         raise self._unknown(f"Neo4j at {server.uri} refused the password.")
 
-    def set_initial(self, java: list[str], **options: Any) -> None:
-        """Give a server with no users yet a random password. `options` go to `subprocess`."""
+    def set_initial(self, java: list[str], run: Callable[..., object]) -> None:
+        """Give a server with no users yet a random password. `run` is like `subprocess.run`."""
         password = secrets.token_hex(12)
         # Every user can read a command line, so the password travels in a file of arguments.
         arguments = self._home / "arguments"
         write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
         folders = {"NEO4J_HOME": str(self._home), "NEO4J_CONF": str(self._home / "conf")}
         try:
-            subprocess.run(
-                [*java, f"@{arguments}"], env=os.environ | folders, check=True, **options
-            )
+            run([*java, f"@{arguments}"], env=os.environ | folders)
         finally:
             arguments.unlink()
         self._save(password)
 
-    def reset(self, java: list[str], library: Path, **options: Any) -> None:
+    def reset(self, java: list[str], library: Path, run: Callable[..., object]) -> None:
         """Give a stopped server a new random password. `java` ends with its class path."""
         password = secrets.token_hex(12)
         with TemporaryDirectory() as scratch:
-            _compile_reset(library, scratch, **options)
+            compile_java(fetch(PINS / "compiler.sha256"), [_RESET_SOURCE], library, Path(scratch))
             *flags, class_path = java
-            subprocess.run(
-                [*flags, class_path + os.pathsep + scratch, _RESET_SOURCE.stem, self._home],
-                input=password.encode(),
-                check=True,
-                **options,
-            )
+            main = [_RESET_SOURCE.stem, str(self._home)]
+            run([*flags, class_path + os.pathsep + scratch, *main], input=password.encode())
         self._save(password)
 
     def _restore(self, password: str) -> None:
@@ -100,19 +93,9 @@ class Password:
         )
 
 
-def _compile_reset(library: Path, folder: str, **options: Any) -> None:
-    tools = fetch(PINS / "compiler.sha256")
-    main = "org.eclipse.jdt.internal.compiler.batch.Main"
-    # The compiler takes no wildcard, and the jars' whole paths are too long a command for Windows.
-    jars = os.pathsep.join(jar.name for jar in library.glob("*.jar"))
-    arguments = ["-17", "-proc:none", "-cp", jars, "-d", folder, str(_RESET_SOURCE)]
-    command = [str(packaged_java()), "-cp", str(tools / "*"), main, *arguments]
-    subprocess.run(command, cwd=library, check=True, **options)
-
-
 def _read(file: Path) -> str:
     text = read_or_empty(file).strip()
-    return text if len(text) <= _LONGEST and "\0" not in text else ""
+    return text if len(text) <= _MAX_LENGTH and "\0" not in text else ""
 
 
 def _is_accepted(connection: Connection, *, may_wait: bool = True) -> bool:

@@ -3,10 +3,10 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import psutil
 from filelock import FileLock
@@ -44,7 +44,7 @@ _JAVA_FLAGS = (
     "-Dio.netty.tryReflectionSetAccessible=true",
     "-XX:+UseG1GC",
 )
-_PATIENCE_SECONDS = 300
+_TIMEOUT_SECONDS = 300
 
 
 class _PortTakenError(DivGraphError):
@@ -133,13 +133,13 @@ class LocalServer:
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
                 if not self._await_stop(process):
-                    process.kill()  # The next start recovers its commits from its log.
-                    await_end(process, every=0.05, timeout=_PATIENCE_SECONDS)
+                    process.kill()  # The next start recovers from the transaction log.
+                    await_end(process, every=0.05, timeout=_TIMEOUT_SECONDS)
         forget_state(self.home)
         return process is not None
 
     def _await_stop(self, process: psutil.Process) -> bool:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while not await_end(process, every=0.05, timeout=3):
             # On a full disk, Neo4j tries for ever to write its pages.
             if time.monotonic() > deadline or (self.home.exists() and is_full(self.home)):
@@ -154,14 +154,12 @@ class LocalServer:
         java = self._prepare(library, progress)
         progress("Starting Neo4j", 0, 1)
         self._configure(ANY_PORTS)
-        # Without one of ours, a new system database would accept Neo4j's well-known password.
+        # A new system database needs a password of ours, or it accepts Neo4j's default one.
         if not (self.home / "data" / "databases" / "system").exists():
-            with self._logged() as log:
-                self._password.set_initial(java, stdout=log, stderr=log)
+            self._password.set_initial(java, self._run_tool)
         elif new_password:
-            with self._logged() as log:
-                self._password.reset(java, library, stdout=log, stderr=log)
-        self._password.candidates()  # Say at once if it is lost.
+            self._password.reset(java, library, self._run_tool)
+        self._password.candidates()  # Raises if the password is lost, before a slow start.
         try:
             connection = self._launch(java, free_ports(self._wanted_ports))
         except _PortTakenError:
@@ -188,20 +186,17 @@ class LocalServer:
         settings = private_settings(ports) | self._settings
         (self.home / "conf" / "neo4j.conf").write_text(as_conf(settings), encoding="utf-8")
 
-    @contextmanager
-    def _logged(self) -> Iterator[IO[bytes]]:
-        """The log, emptied for a program's output. If the program fails, the error quotes it."""
-        try:
-            with self.log.open("wb") as log:
-                yield log
-        except subprocess.CalledProcessError:
-            raise self._start_error() from None
+    def _run_tool(self, command: list[str], **options: Any) -> None:
+        """Run a program with its output in the log, which the error quotes if it fails."""
+        with self.log.open("wb") as log:
+            if subprocess.run(command, stdout=log, stderr=log, **options).returncode != 0:
+                raise self._start_error()
 
     def _launch(self, java: list[str], ports: Ports) -> Connection:
         self._configure(ports)
         main = RELEASES[self._release].main_class
         folders = home_argument(self.home), f"--config-dir={self.home / 'conf'}"
-        with self._logged() as log:
+        with self.log.open("wb") as log:
             process = psutil.Popen(
                 [*java, main, *folders, "--console-mode"],
                 cwd=self.home,
@@ -229,7 +224,7 @@ class LocalServer:
         return connection
 
     def _await_start(self, process: psutil.Popen) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while STARTED.encode() not in self.log.read_bytes():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise self._start_error()
@@ -255,6 +250,6 @@ class LocalServer:
     def _connection(self, ports: Ports) -> Connection:
         return Connection(
             f"bolt://{HOST}:{ports.bolt}",
-            password=self._password.undisputed(),
+            password=self._password.confirmed(),
             browser=f"http://{HOST}:{ports.http}/browser/",
         )

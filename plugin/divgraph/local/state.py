@@ -32,7 +32,7 @@ def forget_state(home: Path) -> None:
 
 
 def find_state(home: Path) -> State | None:
-    """The running server, as state.json has it or, if that is lost or wrong, as the system does."""
+    """The running server, from state.json or, if that is lost or wrong, from the process table."""
     return _saved_state(home) or _observed_state(home)
 
 

@@ -7,6 +7,7 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
+from divgraph.base.batching import slices
 from divgraph.core.arrays import Positions
 from divgraph.errors import InputError
 from divgraph.store.names import quoted
@@ -28,7 +29,7 @@ MAX_RELATIONSHIPS = 200_000_000
 # USUAL_DEGREE relationships each. Then a look at their degrees pays.
 FEW = 1_500
 USUAL_DEGREE = 100
-WORTH_A_THREAD = 20_000
+MIN_LINKS_PER_THREAD = 20_000
 
 
 def links_among(runner: Runner, pattern: Pattern, ids: Ids, expect_hubs: bool = False) -> Pairs:
@@ -42,7 +43,7 @@ def links_among(runner: Runner, pattern: Pattern, ids: Ids, expect_hubs: bool = 
 
 
 def all_links_among(runner: Runner, pattern: Pattern, ids: Ids) -> Pairs:
-    """The same by the plain plan, which also gives every self-loop."""
+    """Like `links_among`, but always expands every node, so it also finds every self-loop."""
     return _checked(runner, pattern, ids, read(runner, pattern, ids, partial(_among, _finder(ids))))
 
 
@@ -120,20 +121,17 @@ def check_joins(runner: Runner, label: str, types: tuple[str, ...]) -> None:
 
 
 def _batches(count: int, sizes: Ids | None) -> list[slice]:
-    """Runs of nodes, three or more where they are worth reading side by side."""
+    """Batches for three connections: one each or, if the degrees (`sizes`) are known, two."""
     if sizes is None:
-        step = max(count, 1) if count <= FEW else min(MAX_BATCH, count // 3 + 1)
-        cuts = set(range(0, max(count, 1), step))
-    else:
-        work = np.cumsum(sizes) // max(WORTH_A_THREAD, sizes.sum() // 6)
-        cuts = {0, *range(0, count, MAX_BATCH), *np.flatnonzero(np.diff(work)).tolist()}
-    starts = sorted(cuts)
+        return [slice(0, count)] if count <= FEW else slices(count, min(MAX_BATCH, count // 3 + 1))
+    work = np.cumsum(sizes) // max(MIN_LINKS_PER_THREAD, sizes.sum() // 6)
+    starts = sorted({0, *range(0, count, MAX_BATCH), *np.flatnonzero(np.diff(work)).tolist()})
     return list(map(slice, starts, [*starts[1:], count]))
 
 
 def _finder(ids: Ids) -> Callable[[Ids], Positions]:
     """A function from any ids to their positions in these, or to -1."""
-    if len(ids) > FEW and np.ptp(ids) < 16 * len(ids):  # As in a whole network.
+    if len(ids) > FEW and np.ptp(ids) < 16 * len(ids):  # Dense ids suit a lookup table.
         before = ids.min() - 1
         table = np.full(ids.max() - before + 2, -1, np.int32)
         table[ids - before] = np.arange(len(ids))
@@ -154,6 +152,7 @@ def _among(find: Callable[[Ids], Positions], pairs: Pairs) -> Pairs:
 
 
 def _unless_hubs(runner: Runner, pattern: Pattern, ids: Ids) -> Pairs | None:
+    """The nodes' relationships in one statement, or None if there are unusually many."""
     limit = USUAL_DEGREE * max(len(ids), 200)
     pairs = page(runner, pattern, ids, limit)
     return pairs if len(pairs.near) < limit else None
@@ -162,7 +161,11 @@ def _unless_hubs(runner: Runner, pattern: Pattern, ids: Ids) -> Pairs | None:
 def _around_hubs(
     runner: Runner, pattern: Pattern, ids: Ids, among: Callable[[Pairs], Pairs]
 ) -> Pairs:
-    """Read all links from their starts, all from their ends, or the largest hub's from afar."""
+    """Read the links in the way that expands the fewest relationships.
+
+    That is all from their starts, or all from their ends, or both ways from every node but the
+    largest hub, whose links are then found from their other ends.
+    """
     backward = pattern.going("in")
     leaving, arriving = degrees(runner, pattern, ids), degrees(runner, backward, ids)
     both = leaving + arriving

@@ -51,7 +51,7 @@ def clear_errors(server: str = "Neo4j") -> Iterator[None]:
             raise InputError(f"Neo4j refused the query: {error.message}") from error
         if code == "Neo.ClientError.Security.Unauthorized":
             raise DivGraphError(f"{server} refused the user name or the password.") from error
-        # The server keeps the cause of these to its own log.
+        # For these, the server writes the cause only to its own log.
         failures = ("Could not append", "Could not apply", "encountered a critical error")
         if code.startswith("Neo.DatabaseError.") and any(each in str(error) for each in failures):
             raise DivGraphError(
@@ -197,6 +197,10 @@ class DriverRunner(Runner):
         return Plan(tuple(columns), summary.query_type != "r", [])
 
     def map(self, read: Callable[[Runner, Item], T], items: Sequence[Item]) -> list[T]:
+        """Unlike `in_threads`, each thread has one transaction for all the items that it takes.
+
+        This thread takes part, so the work gets done even if the driver has no connection to spare.
+        """
         # Node ids hold in the side transactions: Neo4j reuses none while this one is open.
         results: list[Future[T]] = [Future() for _ in items]
         waiting = deque(zip(items, results, strict=True))

@@ -136,7 +136,7 @@ def admitted(
         RETURN collect(id(node))
         """
     kept: list[int] = []
-    for batch in batched(ids, ROW_VALUES) if ids else [[]]:  # Even so the predicate is checked.
+    for batch in batched(ids, ROW_VALUES) if ids else [[]]:  # With no ids, still check `where`.
         kept += _filtered(runner, statement, where, {**parameters, "divgraph_ids": batch})[0]
     if not kept:
         require(runner, "label", label)

@@ -1,6 +1,5 @@
 """Where a Neo4j server is, and how to log in to it."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,8 +11,6 @@ if TYPE_CHECKING:
     from neo4j import Driver
 
     from divgraph.store.bolt import BoltDatabase
-
-_UNLESS_CONFIGURED = logging.NullHandler()
 
 
 @dataclass(frozen=True)
@@ -41,8 +38,6 @@ class Connection:
 
         from divgraph.store.bolt import clear_errors
 
-        # Or Python would print each of the driver's retries ahead of the one message that counts.
-        logging.getLogger("neo4j").addHandler(_UNLESS_CONFIGURED)
         auth = None if self.password is None else (self.username, self.password)
         with clear_errors(f"Neo4j at {self.uri}"):
             driver = GraphDatabase.driver(self.uri, auth=auth, telemetry_disabled=True)

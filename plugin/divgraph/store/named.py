@@ -1,4 +1,7 @@
-"""What rankings and topic models share: a node of ours, stored under a unique name."""
+"""Storing, locking, replacing and dropping rankings and topic models.
+
+Each is a node of divgraph's with a unique name, and perhaps further nodes that belong to it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,12 +14,13 @@ from divgraph.store.runner import Row, Runner
 
 
 @dataclass(frozen=True)
-class NamedNodes:
+class NamedStore:
     """The stored things of one kind. In statements, the one called $name is `stored`."""
 
     noun: str
     label: str
     format: int
+    children: str = "[]"  # Cypher for the list of further nodes that belong to `stored`.
 
     @property
     def match(self) -> str:
@@ -43,20 +47,16 @@ class NamedNodes:
         self._check_format(name, properties["format"])
         return properties
 
-    def properties(self, runner: Runner, name: str) -> dict[str, Any]:
-        if (properties := self.find(runner, name)) is None:
-            raise self.unknown(runner, name)
-        return properties
-
     def unknown(self, runner: Runner, name: str) -> InputError:
         return unknown(self.noun, name, set(self.names(runner)) - {name})
 
-    def check_name(self, runner: Runner, name: str) -> None:
-        """Raise if `replace` would refuse the name."""
+    def check_replaceable(self, runner: Runner, name: str) -> None:
+        """Raise now what `replace` and `delete_children` would raise later."""
         taken = f"RETURN EXISTS {{ MATCH {self._node} WHERE NOT {self._is_ours} }}"
         if runner.one(taken, name=name)[0]:
             raise self._taken(name)
-        self.find(runner, name)
+        self.find(runner, name)  # Checks the format.
+        self._check_deletable(runner, name, self.children)
 
     def replace(
         self,
@@ -91,14 +91,22 @@ class NamedNodes:
         self._check_format(name, stored_format)
         return rest
 
-    def lock(self, runner: Runner, name: str) -> bool:
-        """Hold the node until the transaction ends. Returns whether there is one."""
+    def delete_children(self, runner: Runner, name: str) -> None:
+        self._delete(runner, name, self.children)
+
+    def check_droppable(self, runner: Runner, name: str) -> None:
+        self._check_deletable(runner, name, f"[stored] + {self.children}")
+
+    def drop(self, runner: Runner, name: str) -> bool:
+        """Lock the node, and delete it with its children. Returns whether there was one."""
         runner.run(f"{self.match} SET stored.name = stored.name", name=name)
         # The transaction that held the lock before may have deleted it.
-        return bool(self.names(runner, [name]))
+        if found := bool(self.names(runner, [name])):
+            self._delete(runner, name, f"[stored] + {self.children}")
+        return found
 
-    def check_deletable(self, runner: Runner, name: str, nodes: str = "[stored]") -> None:
-        """Raise if a user's relationship holds one of a list of our nodes, given as Cypher."""
+    def _check_deletable(self, runner: Runner, name: str, nodes: str) -> None:
+        """Raise if one of the nodes, a list in Cypher, has a relationship of the user's."""
         [foreign] = runner.one(
             f"""
             {self.match} UNWIND {nodes} AS node
@@ -113,9 +121,8 @@ class NamedNodes:
                 f"{', '.join(map(repr, sorted(foreign)))}. Delete those first."
             )
 
-    def delete(self, runner: Runner, name: str, nodes: str = "[stored]") -> None:
-        """Delete a list of our nodes, given as Cypher, unless a user's relationship holds one."""
-        self.check_deletable(runner, name, nodes)
+    def _delete(self, runner: Runner, name: str, nodes: str) -> None:
+        self._check_deletable(runner, name, nodes)
         # Not DETACH: if a user has added a relationship since the check, the commit must fail.
         runner.run(
             f"""

@@ -15,11 +15,17 @@ from divgraph.store.values import collected
 Details = dict[int, tuple[str, dict[str, Any]]]
 
 BATCH = 20_000
-NO_NODE = -2  # In place of an id, for a node that does not count.
+SHORT_TEXT, SHORT_LIST = 4000, 500  # A few thousand values up to these sizes fit in one row.
+NO_NODE = -2  # In position of an id, for a node that does not count.
 # The id of `node`, or NO_NODE if it is divgraph's own.
 USERS_ID = f"CASE WHEN {own_node('node')} THEN {NO_NODE} ELSE id(node) END"
 # The properties of `node` as pairs, without those named in $omitted.
 PROPERTIES = "[key IN keys(node) WHERE NOT key IN $omitted | [key, node[key]]]"
+# Binds `node` to each of $ids. SKIP 0 keeps the planner from starting at a later pattern.
+EACH_NODE = """
+    UNWIND range(0, size($ids) - 1) AS position
+    MATCH (node) WHERE id(node) = $ids[position]
+    WITH position, node SKIP 0"""
 _ELEMENT_ID = re.compile(r"\d+:[0-9a-f-]{36}:\d+")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
@@ -43,12 +49,14 @@ def element_id_of(option: str, reference: Any, keyed: bool) -> str | None:
 
 
 def key_values(value: Any) -> list[Any]:
-    """What a key may hold to match: the value, or else the integer that it spells.
+    """The stored values that match a given one: itself, and 7 too if it is "7".
 
-    A flag's value is always text, as is the key of a map in Cypher or JSON.
+    A command-line flag can give only text, as can the key of a map in Cypher or JSON.
     """
-    spells = isinstance(value, str) and _INTEGER.fullmatch(value) and -(2**63) <= int(value) < 2**63
-    return [value, int(value)] if spells else [value]
+    is_integer = (
+        isinstance(value, str) and _INTEGER.fullmatch(value) and -(2**63) <= int(value) < 2**63
+    )
+    return [value, int(value)] if is_integer else [value]
 
 
 def find(
@@ -112,14 +120,14 @@ def _by_key(runner: Runner, option: str, values: list[Any], label: str, key: str
         WHERE node.{quoted(key)} IN $values AND NOT {own_node("node")}
         {collected(f"node.{quoted(key)}", "id(node)")}
         """
-    holders: dict[Any, set[int]] = {}
+    ids_by_value: dict[Any, set[int]] = {}
     for batch in batched(values, 10 * BATCH):
         sought = [each for value in batch for each in key_values(value)]
         for value, id in zip(*runner.one(statement, values=sought), strict=True):
-            holders.setdefault(value, set()).add(id)
+            ids_by_value.setdefault(value, set()).add(id)
     ids: list[int] = []
     for value in values:
-        found = next(filter(None, map(holders.get, key_values(value))), None)
+        found = next(filter(None, map(ids_by_value.get, key_values(value))), None)
         if found is None:
             require(runner, "label", label)
             require(runner, "property", key)
@@ -150,6 +158,22 @@ def values_of(runner: Runner, ids: Sequence[int], name: str) -> list[Any]:
     return _each(runner, ids, f"coalesce(node.{quoted(name)}, [])")
 
 
+def long_values_of(runner: Runner, ids: Sequence[int], name: str) -> list[Any]:
+    """Each node's value of a property, or None. Long texts and lists get a row each."""
+    # No property holds a map, so an empty one can stand in for a long value.
+    unless_long = f"""[value IN [node.{quoted(name)}] | CASE WHEN CASE
+        WHEN value IS NULL THEN true
+        WHEN value IS :: STRING THEN size(value) <= {SHORT_TEXT}
+        WHEN value IS :: LIST<ANY> THEN size(value) <= {SHORT_LIST}
+    END THEN value ELSE {{}} END][0]"""
+    values = _each(runner, ids, unless_long, missing=lambda: None)
+    if long := [position for position, value in enumerate(values) if value == {}]:
+        statement = f"{EACH_NODE} RETURN position, node.{quoted(name)}"
+        found = {long[at]: each for at, each in runner.run(statement, ids=[ids[at] for at in long])}
+        return [found.get(at) if each == {} else each for at, each in enumerate(values)]
+    return values
+
+
 def element_ids_of(runner: Runner, ids: Sequence[int]) -> list[Any]:
     """Each node's element id, with an empty list for one that has been deleted."""
     return _each(runner, ids, "elementId(node)")
@@ -168,18 +192,17 @@ def _each(
     missing: Callable[[], Any] = list,
 ) -> list[Any]:
     """The value of an expression on each `node`, in the order of the ids."""
-    statement = f"""
-        UNWIND range(0, size($ids) - 1) AS place
-        MATCH (node) WHERE {function}(node) = $ids[place]
-        {collected("place", expression)}
-        """
+    each_node = EACH_NODE.replace("id(node)", f"{function}(node)")
+    statement = f"{each_node} {collected('position', expression)}"
 
     def read(runner: Runner, batch: list[Any]) -> list[Any]:
-        places, values = runner.one(statement, ids=batch)
-        if places == list(range(len(batch))):
+        positions, values = runner.one(statement, ids=batch)
+        if positions == list(range(len(batch))):
             return list(values)
-        found = dict(zip(places, values, strict=True))
-        return [found[place] if place in found else missing() for place in range(len(batch))]
+        found = dict(zip(positions, values, strict=True))
+        return [
+            found[position] if position in found else missing() for position in range(len(batch))
+        ]
 
     return [value for values in runner.map(read, [*batched(ids, BATCH)]) for value in values]
 
@@ -223,6 +246,7 @@ def describe(runner: Runner, id: int) -> str | None:
         """,
         id=id,
     )
-    for element_id, name in rows:
-        return f"node {element_id}" + ("" if name is None else f" ({brief(name)})")
-    return None
+    if not rows:
+        return None
+    [(element_id, name)] = rows
+    return f"node {element_id}" + ("" if name is None else f" ({brief(name)})")

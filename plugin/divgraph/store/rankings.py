@@ -9,15 +9,16 @@ from typing import Any
 
 from divgraph.errors import InputError
 from divgraph.results.ranking import Metrics, Pick, Ranking
-from divgraph.store.named import NamedNodes
+from divgraph.store.named import NamedStore
 from divgraph.store.nodes import PROPERTIES
 from divgraph.store.ownership import RANKING, own_relationship
 from divgraph.store.runner import Runner
 
-SETTLING_SECONDS = 0.1
+RETRY_SECONDS = 0.1  # Long enough for a commit under way to be applied.
 
-_RANKINGS = NamedNodes("stored ranking", RANKING, format=1)
-names = _RANKINGS.names
+_PICK_FIELDS = ("element_id", "rank", "score", "gain", "covers")
+_RANKINGS = NamedStore("stored ranking", RANKING, format=1)
+names, drop = _RANKINGS.names, _RANKINGS.drop
 
 
 def write(
@@ -46,7 +47,7 @@ def write(
         }}
         CALL (stored) {{
             UNWIND $picks AS pick
-            MATCH (node) WHERE elementId(node) = pick.node
+            MATCH (node) WHERE elementId(node) = pick.element_id
             CREATE (stored)-[:RANKED {{
                 rank: pick.rank, score: pick.score, gain: pick.gain, covers: pick.covers
             }}]->(node)
@@ -58,16 +59,7 @@ def write(
         }}
         RETURN format, owners
         """,
-        picks=[
-            {
-                "node": pick.element_id,
-                "rank": pick.rank,
-                "score": pick.score,
-                "gain": pick.gain,
-                "covers": pick.covers,
-            }
-            for pick in ranking
-        ],
+        picks=[{name: getattr(pick, name) for name in _PICK_FIELDS} for pick in ranking],
         owner=owner,
     )
     if owner is not None and not owners:
@@ -78,7 +70,8 @@ def read(runner: Runner, name: str) -> Ranking:
     """A read takes no locks, so it can catch a commit half applied: the checksum tells."""
     earlier = None
     while True:
-        stored = _RANKINGS.properties(runner, name)
+        if (stored := _RANKINGS.find(runner, name)) is None:
+            raise _RANKINGS.unknown(runner, name)
         rows = runner.run(
             f"""
             {_RANKINGS.match}
@@ -93,20 +86,14 @@ def read(runner: Runner, name: str) -> Ranking:
             Pick(rank, score, gain, covers, element_id=element_id, properties=dict(properties))
             for rank, score, gain, covers, element_id, properties in rows
         ]
-        # A list that has lost a node never matches again, so it is taken once it stands still.
+        # If the user has deleted a pick, the checksum never matches. Two equal reads then suffice.
         checksum = _checksum(picks)
         if checksum == stored["checksum"] or (stored, checksum) == earlier:
             break
         earlier = stored, checksum
-        time.sleep(SETTLING_SECONDS)
+        time.sleep(RETRY_SECONDS)
     metrics: list[Any] = [stored.get(each.name) for each in fields(Metrics)]
     return Ranking(tuple(picks), Metrics(*metrics))
-
-
-def drop(runner: Runner, name: str) -> bool:
-    if found := _RANKINGS.lock(runner, name):
-        _RANKINGS.delete(runner, name)
-    return found
 
 
 def _checksum(picks: Sequence[Pick]) -> int:

@@ -136,7 +136,7 @@ def page(
 
 
 def degrees(runner: Runner, pattern: Pattern, ids: Ids) -> Ids:
-    # With nothing named, Neo4j takes a stored degree in place of counting.
+    # If the far node has no variable or condition, Neo4j looks up a stored degree.
     counted = pattern.match("node") if pattern.guarded else f"(node){pattern}()"
     return np.array(counts_of(runner, ids.tolist(), counted), np.int64)
 

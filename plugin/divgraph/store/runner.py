@@ -16,7 +16,10 @@ NOT_A_NODE = -1  # In place of an id, for a value that should have been a node.
 
 
 class Restart(Exception):
-    """A failed trial has ended the transaction. Its outcome is noted, so the work can rerun."""
+    """Run the work again: a statement that was only tried has failed and ended the transaction.
+
+    The failure is remembered, so the next run does not try it.
+    """
 
 
 @dataclass(frozen=True, slots=True)

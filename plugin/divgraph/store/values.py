@@ -10,6 +10,7 @@ import numpy as np
 from divgraph.base.batching import batched
 from divgraph.base.options import brief, is_number
 from divgraph.core.arrays import Floats
+from divgraph.store.runner import Runner
 
 # A statement puts at most about this many values of a column into one row, to spare the heap.
 ROW_VALUES = 1 << 20
@@ -33,9 +34,27 @@ def _columns(expressions: Iterable[str]) -> str:
     return ", ".join(f"{each} AS column{place}" for place, each in enumerate(expressions))
 
 
+def read_column(
+    runner: Runner, clauses: str, value: str, most: int = ROW_VALUES, /, **parameters: Any
+) -> list[Any]:
+    """The value in each row of the clauses. Up to `most` travel as one list, which is faster."""
+    [values] = runner.one(
+        f"""
+        {clauses}
+        WITH {value} AS value LIMIT {most + 1}
+        WITH collect(value) AS found
+        RETURN CASE WHEN size(found) <= {most} THEN found END
+        """,
+        **parameters,
+    )
+    if values is None:
+        return [each for (each,) in runner.run(f"{clauses} RETURN {value}", **parameters)]
+    return list(values)
+
+
 def in_part(entity: str) -> str:
     """Cypher for whether a node or relationship is in $divgraph_part of $divgraph_parts."""
-    # Scrambled, since ids often come at regular intervals.
+    # Fibonacci hashing (40503 is 2¹⁶ over the golden ratio), as ids often come at even intervals.
     return f"id({entity}) * 40503 / 65536 % $divgraph_parts = $divgraph_part"
 
 

@@ -31,19 +31,19 @@ class Words:
     """Tf-idf, with the logarithm of each count."""
 
     vocabulary: list[str]
-    rarities: Floats
+    idf: Floats
 
     @classmethod
-    def fit(cls, texts: Sequence[Any], describe: Describe, most: int) -> tuple[Self, Matrix]:
-        """Keep the `most` words that are in the most texts. Returns the texts' rows too."""
+    def fit(cls, texts: Sequence[Any], describe: Describe, max_words: int) -> tuple[Self, Matrix]:
+        """Keep the `max_words` words that are in the most texts. Returns the texts' rows too."""
         column_of: dict[str, int] = defaultdict(count().__next__)
         counts = _counts(texts, describe, lambda words: map(column_of.__getitem__, words))
         words = np.array(list(column_of), object)
         counts.resize(len(texts), len(words))
-        spread = np.bincount(counts.indices, minlength=len(words))
-        kept = np.lexsort((words, -spread))[:most]
-        rarities = 1 + np.log((1 + len(texts)) / (1 + spread[kept]))
-        fitted = cls(words[kept].tolist(), rarities.astype(np.float32))
+        frequencies = np.bincount(counts.indices, minlength=len(words))
+        kept = np.lexsort((words, -frequencies))[:max_words]
+        idf = 1 + np.log((1 + len(texts)) / (1 + frequencies[kept]))  # As scikit-learn smooths it.
+        fitted = cls(words[kept].tolist(), idf.astype(np.float32))
         return fitted, fitted._weighted(counts[:, kept].sorted_indices())
 
     def encode(self, texts: Sequence[Any], describe: Describe) -> Matrix:
@@ -51,7 +51,7 @@ class Words:
         counts = _counts(
             texts, describe, lambda words: map(self._column_of.get, words, repeat(unknown))
         )
-        counts.resize(len(texts), unknown)
+        counts.resize(len(texts), unknown)  # Drops the last column, that of the unknown words.
         return self._weighted(counts)
 
     @cached_property
@@ -59,7 +59,7 @@ class Words:
         return dict(zip(self.vocabulary, count(), strict=False))
 
     def _weighted(self, counts: Matrix) -> Matrix:
-        counts.data = (1 + np.log(counts.data)) * self.rarities[counts.indices]
+        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
         return unit_rows(counts)
 
 
@@ -110,6 +110,7 @@ def unit_rows(rows: Matrix) -> Matrix:
 def _counts(
     texts: Sequence[Any], describe: Describe, columns_of: Callable[[list[str]], Iterable[int]]
 ) -> Matrix:
+    """Texts by columns: how often each word occurs. `columns_of` numbers a text's words."""
     ends = [0]
 
     def columns(position: int, text: Any) -> Iterable[int]:

@@ -1,4 +1,4 @@
-"""Judging a model's recipe on documents that it has not seen."""
+"""Judging a model: its options are fitted again without some documents, and tested on those."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from divgraph.errors import InputError
 from divgraph.results.topics import Confusion, Evaluation
+from divgraph.store.query_text import check_spelling
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents
 from divgraph.store.topics.options import Filter, ModelOptions
@@ -22,7 +23,7 @@ from divgraph.topics.training import LabelledDocuments, Training
 
 HOLDOUT = 0.2
 
-Outcomes = Counter[tuple[Topic, Topic, float]]  # Of the true topic, the answer and the cost.
+Outcomes = Counter[tuple[Topic, Topic, float]]  # Documents by true topic, answer and cost.
 
 
 def evaluate(database: Database, name: str, options: EvaluateOptions) -> Evaluation:
@@ -30,30 +31,35 @@ def evaluate(database: Database, name: str, options: EvaluateOptions) -> Evaluat
 
     def read(runner: Runner) -> tuple[ModelOptions, Training, LabelledDocuments, Matrix]:
         stored, model, _ = load(runner, name)
-        recipe = stored.options
-        filed = LabelledDocuments.read(runner, recipe, Filter())
-        checksums = filed.checksums()
-        seen = np.isin(checksums, model.seen)
-        if not seen.any():
+        fitted_with = stored.options
+        labelled = LabelledDocuments.read(runner, fitted_with, Filter())
+        checksums = labelled.checksums()
+        trained_on = np.isin(checksums, model.checksums)
+        if not trained_on.any():
             raise InputError(f"The examples of {name!r} have changed or gone. Fit it again.")
-        held_out = _held_out(runner, options, filed.ids, checksums, seen)
-        if not (seen & ~held_out).any():
+        held_out = _held_out(runner, options, labelled.ids, checksums, trained_on)
+        if not (trained_on & ~held_out).any():
             raise InputError("Every example would be held out, which leaves none to learn from.")
-        training = Training.prepare(runner, recipe, filed.only(seen & ~held_out))
-        test = filed.only(held_out)
-        own = training.encoder.encode(test.values, describer(runner, recipe, test.ids))
-        return recipe, training, test, with_links(runner, recipe, training.encoder, test.ids, own)
+        training = Training.prepare(runner, fitted_with, labelled.only(trained_on & ~held_out))
+        test = labelled.only(held_out)
+        own = training.encoder.encode(test.values, describer(runner, fitted_with, test.ids))
+        return (
+            fitted_with,
+            training,
+            test,
+            with_links(runner, fitted_with, training.encoder, test.ids, own),
+        )
 
-    recipe, training, held_out, features = database.read(read)
+    fitted_with, training, held_out, features = database.read(read)
     usable = row_lengths(features) > 0
     if not usable.any():
         raise InputError(f"None of the {len(usable):,} held-out documents can be labelled.")
     test, features = held_out.only(usable), features[usable]
-    outcomes = _outcomes(training.learn(recipe), training.topics, test, features)
+    outcomes = _outcomes(training.learn(fitted_with), training.topics, test, features)
     flat = _outcomes(fit_flat(training.examples), training.topics, test, features)
     return Evaluation(
         name,
-        len(training.seen),
+        len(training.checksums),
         len(test.ids),
         len(held_out.ids) - len(test.ids),
         *_loss_and_accuracy(outcomes),
@@ -67,13 +73,15 @@ def _held_out(
     options: EvaluateOptions,
     ids: list[int],
     checksums: Integers,
-    seen: NDArray[np.bool_],
+    trained_on: NDArray[np.bool_],
 ) -> NDArray[np.bool_]:
     if options.where is None:
         # Checksums are as good as random, the same in every run, and keep copies on one side.
-        return seen & (checksums <= np.quantile(checksums[seen], options.holdout or HOLDOUT))
+        return trained_on & (
+            checksums <= np.quantile(checksums[trained_on], options.holdout or HOLDOUT)
+        )
     if not (matching := documents.matching(runner, ids, options)):
-        documents.check_names(runner, options)
+        check_spelling(runner, options.where)
         raise InputError(f"No document with a topic meets where: {options.where}")
     return np.isin(ids, matching)
 

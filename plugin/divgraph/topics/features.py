@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from divgraph.base.batching import batched, slices
 from divgraph.store import nodes
 from divgraph.store.runner import Runner
-from divgraph.store.topics import documents, reading
+from divgraph.store.topics import documents
 from divgraph.store.topics.options import ModelOptions
+from divgraph.store.topics.reading import BATCH
 from divgraph.store.values import is_missing
 from divgraph.taxem.projection import Matrix
 from divgraph.topics.encoders import Describe, Encoder, unit_rows
@@ -18,8 +20,8 @@ from divgraph.topics.encoders import Describe, Encoder, unit_rows
 def read_values(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> list[Any]:
     """Each document's text or vector."""
     values: list[Any] = []
-    for batch in reading.in_batches(ids):
-        columns = [reading.values(runner, batch, source) for source in options.sources]
+    for batch in batched(ids, BATCH):
+        columns = [nodes.long_values_of(runner, batch, source) for source in options.sources]
         values += map(_joined, *columns) if len(columns) > 1 else columns[0]
     return values
 
@@ -27,8 +29,8 @@ def read_values(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> li
 def _joined(*texts: Any) -> Any:
     """The texts as one, or else the value that is no text, for the encoder to refuse."""
     present = [text for text in texts if not is_missing(text)]
-    odd = [value for value in present if not isinstance(value, str)]
-    return odd[0] if odd else " ".join(present)
+    non_texts = [value for value in present if not isinstance(value, str)]
+    return non_texts[0] if non_texts else " ".join(present)
 
 
 def describer(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> Describe:
@@ -44,7 +46,10 @@ def read_features(
 def with_links(
     runner: Runner, options: ModelOptions, encoder: Encoder, ids: Sequence[int] | None, own: Matrix
 ) -> Matrix:
-    """Append the direction of the mean of each one's linked documents. Without ids, it is zero."""
+    """Append to each row of `own` the sum of its linked documents' rows, scaled to length 1.
+
+    Without `ids` the documents are not in the database, so they have no links and get zeros.
+    """
     if options.relationship is None:
         return own
     positions, linked = documents.links(runner, options, ids or [])
@@ -53,10 +58,8 @@ def with_links(
         (np.ones(len(positions)), (positions, columns)), shape=(own.shape[0], len(distinct))
     )
     total = sparse.csr_array(own.shape) if sparse.issparse(own) else np.zeros(own.shape)
-    start = 0
-    for batch in reading.in_batches(distinct.tolist()):
-        total += links[:, start : start + len(batch)] @ _encoded(runner, options, encoder, batch)
-        start += len(batch)
+    for batch in slices(len(distinct), BATCH):
+        total += links[:, batch] @ _encoded(runner, options, encoder, distinct[batch].tolist())
     halves = [own, unit_rows(total)]
     return sparse.hstack(halves, format="csr") if sparse.issparse(own) else np.hstack(halves)
 

@@ -10,6 +10,7 @@ from divgraph.base.progress import Progress, silent
 from divgraph.cluster import run_batches
 from divgraph.errors import DivGraphError, InputError
 from divgraph.results.topics import Labelling
+from divgraph.store.query_text import check_spelling
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import documents, labels, models
 from divgraph.taxem.projection import Integers
@@ -38,13 +39,16 @@ def write(
     atomic: bool = False,
 ) -> Labelling:
     """With `atomic`, all batches share one transaction, so that an error leaves none stored."""
-    rules = WriteOptions(
+    # Without `nodes`, which may be many and would travel to a Dask worker with each batch.
+    batch_options = WriteOptions(
         where=options.where, parameters=options.parameters, relabel=options.relabel
     )
 
     def read(runner: Runner) -> tuple[models.Stored, Integers]:
         stored = models.read(runner, name)
-        documents.matching(runner, [], rules)  # Refuses a bad predicate before any batch begins.
+        documents.matching(
+            runner, [], batch_options
+        )  # Refuses a bad predicate before any batch begins.
         among = named_nodes(runner, stored, options)
         return stored, labels.pending(runner, stored, options.relabel, among)
 
@@ -52,7 +56,7 @@ def write(
     refusal: InputError | None = None
     done = labelled = skipped = 0
     batches = (ids[rows] for rows in slices(len(ids), options.batch_size))
-    task = partial(_label_batch, stored, rules)
+    task = partial(_label_batch, stored, batch_options)
     try:
         for batch in run_batches(database, task, batches, client, threads, catch=InputError):
             if isinstance(batch, InputError):
@@ -76,7 +80,7 @@ def write(
             "Mend that and label again."
         ) from refusal
     if options.where is not None and done and labelled + skipped == 0:
-        database.read(lambda runner: documents.check_names(runner, rules))
+        database.read(lambda runner: check_spelling(runner, options.where or ""))
     return Labelling(name, stored.fit_id, labelled, skipped)
 
 
@@ -86,7 +90,7 @@ def _label_batch(
     """Label in one transaction, with the same result if run twice."""
 
     def work(runner: Runner) -> Outcome:
-        # Only here does `where` hold for sure: by now an id may stand for another node.
+        # Apply `where` in this transaction, as by now an id may stand for another node.
         if not (ids := documents.matching(runner, batch.tolist(), options)):
             return Outcome(len(batch))
         current, model, topics = load(runner, stored.name, in_use=True)
@@ -98,7 +102,7 @@ def _label_batch(
         labelled = np.array(ids, np.int64)[rows]
         answers = topics[nearest[:, 0]]
         labels.create(runner, stored, labelled, answers, distances[:, 0], margins)
-        models.keep(runner, stored)
+        models.lock_against_drop(runner, stored)
         return Outcome(len(batch), len(rows), len(ids) - len(rows))
 
     return database.write(work)
@@ -108,7 +112,7 @@ def drop(database: Database, name: str) -> bool:
     """Delete a model's labels in batches, and with the last of them the model."""
 
     def some_labels(runner: Runner) -> int:
-        models.check_deletable(runner, name)
+        models.check_droppable(runner, name)
         return labels.delete_some(runner, name)
 
     def the_rest(runner: Runner) -> bool:

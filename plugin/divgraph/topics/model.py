@@ -1,8 +1,8 @@
 """A fitted model as it is stored, and as each process keeps it."""
 
 import time
-from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from io import BytesIO
 from threading import Lock
 from typing import Any, Self
@@ -16,51 +16,47 @@ from divgraph.store.topics import models
 from divgraph.taxem.projection import Floats, Integers, Matrix, Projection, map_rows
 from divgraph.topics.encoders import Encoder, Vectors, Words, row_lengths
 
-KEPT_MODELS = 4
-
-_kept: OrderedDict[str, "Model"] = OrderedDict()
-_loading = Lock()
+CACHED_MODELS = 4
+RETRY_SECONDS = 0.2  # Long enough for a commit under way to be applied.
 
 
 @dataclass(frozen=True)
 class Model:
     encoder: Encoder
     projection: Projection
-    seen: Integers  # A checksum of each example, by which `evaluate` finds them again.
+    checksums: Integers  # Of each training document, by which `evaluate` finds them again.
 
     def nearest(self, features: Matrix, k: int) -> tuple[Integers, Integers, Floats]:
         """The rows that have features; for each, its k + 1 nearest topics and their distances."""
         rows = np.flatnonzero(row_lengths(features))
         distances = map_rows(self.projection.distances, features[rows])
         topics = np.empty((len(rows), min(k + 1, distances.shape[1])), np.intp)
-        least = np.empty(topics.shape)
-        every = np.arange(len(rows))
+        nearest = np.empty(topics.shape)
+        all_rows = np.arange(len(rows))
         for rank in range(topics.shape[1]):
             topics[:, rank] = best = distances.argmin(axis=1)
-            least[:, rank] = distances[every, best]
-            distances[every, best] = np.inf
-        return rows, topics, least
+            nearest[:, rank] = distances[all_rows, best]
+            distances[all_rows, best] = np.inf
+        return rows, topics, nearest
 
     def to_bytes(self) -> bytes:
-        """NumPy's .npz format, with all but the prototypes."""
+        """NumPy's .npz format, without the prototypes. The keys are part of the stored format."""
         weights, cost = self.projection.weights, self.projection.cost
-        arrays: dict[str, Any] = {"intercept": self.projection.intercept, "seen": self.seen}
+        arrays: dict[str, Any] = {"intercept": self.projection.intercept, "seen": self.checksums}
         if cost is not None:
             arrays["cost"] = cost.astype(np.float32)
         if isinstance(self.encoder, Words):
             vocabulary = " ".join(self.encoder.vocabulary).encode()
             arrays["vocabulary"] = np.frombuffer(vocabulary, np.uint8)
-            arrays["rarities"] = self.encoder.rarities
-            weights = weights.astype(np.float16)  # There are millions, each known only roughly.
+            arrays["rarities"] = self.encoder.idf
+            weights = weights.astype(np.float16)  # There are millions, and three digits suffice.
         else:
             arrays["length"] = self.encoder.length
         file = BytesIO()
         with ZipFile(file, "w") as archive:
             for name, array in {"weights": weights, **arrays}.items():
                 entry = ZipInfo(f"{name}.npy")
-                if (
-                    name == "cost"
-                ):  # It has few distinct values, and the others would barely shrink.
+                if name == "cost":  # It has few distinct values. The others would barely shrink.
                     entry.compress_type = ZIP_DEFLATED
                 with archive.open(entry, "w") as member:
                     np.save(member, array)
@@ -81,7 +77,7 @@ class Model:
 
 def load(runner: Runner, name: str, in_use: bool = False) -> tuple[models.Stored, Model, Integers]:
     """The named model as it is now, and the id of each of its topics. See `models.read`."""
-    incomplete = None
+    incomplete = None  # The fit that the last try found incomplete.
     while True:
         stored = models.read(runner, name, in_use or incomplete is not None)
         model, topics = _model(runner, stored), models.topics(runner, stored)
@@ -92,17 +88,24 @@ def load(runner: Runner, name: str, in_use: bool = False) -> tuple[models.Stored
             raise InputError(f"The topic model {name!r} has lost {lost}. Fit it again.")
         # Reads take no locks, so this may be a new fit or a drop in the act of committing.
         incomplete = stored.fit_id
-        time.sleep(0.2)
+        time.sleep(RETRY_SECONDS)
+
+
+@dataclass
+class _CacheEntry:
+    model: Model | None = None
+    loading: Lock = field(default_factory=Lock)
+
+
+@lru_cache(CACHED_MODELS)
+def _cache_entry(fit_id: str) -> _CacheEntry:
+    return _CacheEntry()
 
 
 def _model(runner: Runner, stored: models.Stored) -> Model | None:
-    """Only the first use of a fit in a process reads its weights."""
-    with _loading:
-        if stored.fit_id not in _kept:
-            if (contents := models.contents(runner, stored)) is None:
-                return None
-            _kept[stored.fit_id] = Model.from_bytes(*contents)
-            if len(_kept) > KEPT_MODELS:
-                _kept.popitem(last=False)
-        _kept.move_to_end(stored.fit_id)
-        return _kept[stored.fit_id]
+    """Only the first use of a fit in a process reads its weights. Only its other users wait."""
+    entry = _cache_entry(stored.fit_id)
+    with entry.loading:
+        if entry.model is None and (contents := models.contents(runner, stored)):
+            entry.model = Model.from_bytes(*contents)
+        return entry.model

@@ -13,8 +13,9 @@ from divgraph.taxem.projection import Floats, squared_distances
 from divgraph.topics.model import load
 
 with needs_extra("plot"):
-    from matplotlib import colormaps, rc_context
+    from matplotlib import colormaps
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
 MAX_NAMED_TOPICS = 60
 
@@ -26,13 +27,16 @@ def plot(database: Database, name: str) -> Figure:
         return model.projection.prototypes, [hierarchy.lineage(topic_at[id]) for id in topics]
 
     prototypes, lineages = database.read(read)
+    # A topic's branch is its ancestor just below the levels that all topics share.
     trunk = sum(len(set(level)) == 1 for level in zip(*lineages, strict=False))
     branches = [lineage[: trunk + 1][-1].title for lineage in lineages]
-    with rc_context({"text.parse_math": False}):  # Names with dollar signs stay text.
-        return _draw(name, prototypes, [lineage[-1].title for lineage in lineages], branches)
+    figure = _draw(name, prototypes, [lineage[-1].title for lineage in lineages], branches)
+    for text in figure.findobj(Text):
+        text.set_parse_math(False)  # Names with dollar signs stay text.
+    return figure
 
 
-def _flattened(prototypes: Floats) -> Floats:
+def _in_two_dimensions(prototypes: Floats) -> Floats:
     # The two widest directions alone would pile most branches on one spot. So t-SNE sets the
     # branches apart, and stress scaling then restores the distances within and between them.
     neighbourhoods = TSNE(perplexity=min(30, len(prototypes) / 3), init="random", random_state=0)
@@ -43,7 +47,7 @@ def _flattened(prototypes: Floats) -> Floats:
 
 
 def _draw(title: str, prototypes: Floats, names: Sequence[str], branches: Sequence[str]) -> Figure:
-    points = _flattened(prototypes)
+    points = _in_two_dimensions(prototypes)
     figure = Figure(figsize=(11, 7), dpi=130, layout="constrained")
     axes = figure.subplots()
     axes.set_axis_off()

@@ -44,11 +44,11 @@ class LabelledDocuments:
 
     @classmethod
     def read(cls, runner: Runner, options: ModelOptions, only: Filter) -> Self:
-        filed = documents.filed(runner, options, only)
-        nodes = {node for own in filed.values() for node in own}
+        assigned = documents.topics_by_document(runner, options, only)
+        nodes = {node for own in assigned.values() for node in own}
         topic_at, hierarchy = read_taxonomy(runner, options, list(nodes))
-        topics = [[topic_at[node] for node in own] for own in filed.values()]
-        return cls(list(filed), read_values(runner, options, list(filed)), topics, hierarchy)
+        topics = [[topic_at[node] for node in own] for own in assigned.values()]
+        return cls(list(assigned), read_values(runner, options, list(assigned)), topics, hierarchy)
 
     def only(self, kept: NDArray[np.bool_]) -> Self:
         def of(items: Sequence[Any]) -> list[Any]:
@@ -66,48 +66,50 @@ class LabelledDocuments:
 
 @dataclass(frozen=True)
 class Training:
+    """All that a fit needs from the database."""
+
     encoder: Encoder
     examples: Examples  # A document with n topics is n examples, each of weight 1/n.
     topics: list[Topic]
     cost: Floats
-    seen: Integers
+    checksums: Integers
 
     @classmethod
-    def prepare(cls, runner: Runner, options: ModelOptions, filed: LabelledDocuments) -> Self:
-        topics = filed.distinct_topics()
+    def prepare(cls, runner: Runner, options: ModelOptions, labelled: LabelledDocuments) -> Self:
+        topics = labelled.distinct_topics()
         check_model_size(topics, 0)
         if options.variant == "margin":
-            check_margin_size(len(topics), sum(map(len, filed.topics)))
-        halves = 1 if options.relationship is None else 2
-        room = MAX_STORED_WEIGHTS // (len(topics) * halves)
-        describe = describer(runner, options, filed.ids)
+            check_margin_size(len(topics), sum(map(len, labelled.topics)))
+        halves = 1 if options.relationship is None else 2  # Links double the features.
+        max_features = MAX_STORED_WEIGHTS // (len(topics) * halves)
+        describe = describer(runner, options, labelled.ids)
         encoder: Encoder
         if options.embedding is None:
-            encoder, own = Words.fit(filed.values, describe, min(room, MAX_WORDS))
+            encoder, own = Words.fit(labelled.values, describe, min(max_features, MAX_WORDS))
         else:
-            encoder, own = Vectors.fit(filed.values, describe)
-            if encoder.length > room:
+            encoder, own = Vectors.fit(labelled.values, describe)
+            if encoder.length > max_features:
                 raise InputError(
-                    f"With {len(topics):,} topics, the limit is vectors of {room:,} numbers; "
-                    f"{options.embedding!r} has {encoder.length:,}."
+                    f"With {len(topics):,} topics, the limit is vectors of {max_features:,} "
+                    f"numbers; {options.embedding!r} has {encoder.length:,}."
                 )
-        features = with_links(runner, options, encoder, filed.ids, own)
+        features = with_links(runner, options, encoder, labelled.ids, own)
         usable = row_lengths(features) > 0
         if not usable.any():
             raise InputError(f"None of the documents with a topic has a {options.source} to use.")
-        filed = filed.only(usable)
-        topics = filed.distinct_topics()
+        labelled = labelled.only(usable)
+        topics = labelled.distinct_topics()
         check_model_size(topics, features.shape[1])
         position_of = {topic: position for position, topic in enumerate(topics)}
-        counts = np.array(list(map(len, filed.topics)))
+        counts = np.array(list(map(len, labelled.topics)))
         examples = Examples(
             features[np.flatnonzero(usable).repeat(counts)],
-            np.array([position_of[topic] for own in filed.topics for topic in own]),
+            np.array([position_of[topic] for own in labelled.topics for topic in own]),
             (1 / counts).repeat(counts),
             len(topics),
         )
-        cost = filed.hierarchy.cost(topics).to_numpy()
-        return cls(encoder, examples, topics, cost, filed.checksums())
+        cost = labelled.hierarchy.cost(topics).to_numpy()
+        return cls(encoder, examples, topics, cost, labelled.checksums())
 
     def learn(self, options: ModelOptions) -> Projection:
         examples = self.examples
@@ -125,24 +127,25 @@ def fit(database: Database, name: str, options: FitOptions, progress: Progress =
         models.check_replaceable(runner, name)
         documents.check_schema(runner, options)
         check_parents(runner, options)
-        filed = LabelledDocuments.read(runner, options, options)
-        if not filed.ids:
+        labelled = LabelledDocuments.read(runner, options, options)
+        if not labelled.ids:
             raise documents.no_examples(runner, options, options.where)
-        settled = replace(options, taxonomy=taxonomy_of(filed.distinct_topics()))
-        return settled, Training.prepare(runner, settled, filed), len(filed.ids)
+        resolved = replace(options, taxonomy=taxonomy_of(labelled.distinct_topics()))
+        return resolved, Training.prepare(runner, resolved, labelled), len(labelled.ids)
 
-    progress("Reading, learning, storing", 0, 3)
-    settled, training, found = database.read(read)
-    progress("Reading, learning, storing", 1, 3)
-    model = Model(training.encoder, training.learn(settled), training.seen)
-    progress("Reading, learning, storing", 2, 3)
-    used, (features, topics) = len(training.seen), model.projection.weights.shape
+    step = "Reading, learning, storing"
+    progress(step, 0, 3)
+    resolved, training, found = database.read(read)
+    progress(step, 1, 3)
+    model = Model(training.encoder, training.learn(resolved), training.checksums)
+    progress(step, 2, 3)
+    used, (features, topics) = len(training.checksums), model.projection.weights.shape
     summary = Fit(name, uuid4().hex, used, found - used, topics, features)
     contents = model.to_bytes(), model.projection.prototypes
     database.write(
-        lambda runner: models.write(runner, summary, settled, training.topics, contents), MODEL
+        lambda runner: models.write(runner, summary, resolved, training.topics, contents), MODEL
     )
-    progress("Reading, learning, storing", 3, 3)
+    progress(step, 3, 3)
     return summary
 
 

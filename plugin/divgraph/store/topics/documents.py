@@ -10,26 +10,27 @@ from divgraph.store.ownership import TYPES, own_node, own_relationship
 from divgraph.store.query_text import check_spelling
 from divgraph.store.runner import Runner
 from divgraph.store.topics.options import Filter, ModelOptions
-from divgraph.store.topics.reading import every, neighbours, scan
+from divgraph.store.topics.reading import neighbours, scan
+from divgraph.store.values import read_column
 from divgraph.taxem.projection import Integers
 
 MAX_EXAMPLES = 2_000_000
 
 
-def users_step(link: str, types: Sequence[str], node: str) -> str:
+def is_users_link(link: str, types: Sequence[str], node: str) -> str:
     """Cypher for whether a relationship of these types, and the node it reaches, are the user's."""
     shared = [type for type in types if type in TYPES]
     ours = [own_node(node), *([own_relationship(link, *shared)] if shared else [])]
     return f"NOT ({' OR '.join(ours)})"
 
 
-def filed_under(options: ModelOptions) -> str:
-    """The pattern from `node` to each `topic` that it is filed under. Give $taxonomy."""
+def topic_pattern(options: ModelOptions) -> str:
+    """The pattern from `node` to each `topic` that the user gave it. Give $taxonomy."""
     within = "" if options.taxonomy is None else " {taxonomy: $taxonomy}"
     type = options.topic_relationship
     return f"""
-        (node)-[filing:{quoted(type)}]-(topic:{quoted(options.topic_label)}{within})
-        WHERE {users_step("filing", [type], "topic")}"""
+        (node)-[assigned:{quoted(type)}]-(topic:{quoted(options.topic_label)}{within})
+        WHERE {is_users_link("assigned", [type], "topic")}"""
 
 
 def check_schema(runner: Runner, options: ModelOptions) -> None:
@@ -40,17 +41,17 @@ def check_schema(runner: Runner, options: ModelOptions) -> None:
     for type in links:
         joins = f"""
             (node:{label})-[link:{quoted(type)}]->(other:{label})
-            WHERE NOT {own_node("node")} AND {users_step("link", [type], "other")}"""
+            WHERE NOT {own_node("node")} AND {is_users_link("link", [type], "other")}"""
         if not runner.one(f"RETURN EXISTS {{ {joins} }}")[0]:
             raise InputError(f"{type!r} never joins two {options.label!r} nodes.")
 
 
-def filed(runner: Runner, options: ModelOptions, only: Filter) -> dict[int, list[int]]:
+def topics_by_document(runner: Runner, options: ModelOptions, only: Filter) -> dict[int, list[int]]:
     """The topics of each document that has any."""
-    pattern, taxonomy = filed_under(options), options.taxonomy
+    pattern, taxonomy = topic_pattern(options), options.taxonomy
     with_topics = scan(runner, options.label, f"EXISTS {{ {pattern} }}", taxonomy=taxonomy)
     if not (ids := matching(runner, with_topics.tolist(), only)):
-        check_names(runner, only)
+        check_spelling(runner, only.where or "")
     if len(ids) > MAX_EXAMPLES:
         raise InputError(
             f"{len(ids):,} documents have topics, and the limit is {MAX_EXAMPLES:,}. "
@@ -63,13 +64,19 @@ def filed(runner: Runner, options: ModelOptions, only: Filter) -> dict[int, list
     return found
 
 
+def taxonomies(runner: Runner, topic_label: str) -> list[str]:
+    """The names of the taxonomies that the topics belong to."""
+    clauses = f"""
+        MATCH (topic:{quoted(topic_label)})
+        WHERE topic.taxonomy IS :: STRING NOT NULL AND NOT {own_node("topic")}
+        WITH DISTINCT topic.taxonomy AS taxonomy"""
+    return sorted(read_column(runner, clauses, "taxonomy"))
+
+
 def no_examples(runner: Runner, options: ModelOptions, where: str | None) -> InputError:
-    if options.taxonomy is not None:
-        named = f"""
-            MATCH (topic:{quoted(options.topic_label)}) WHERE topic.taxonomy IS :: STRING NOT NULL
-            WITH DISTINCT topic.taxonomy AS taxonomy"""
-        if options.taxonomy not in (known := every(runner, named, "taxonomy")):
-            return unknown("taxonomy", options.taxonomy, known)
+    taxonomy = options.taxonomy
+    if taxonomy is not None and taxonomy not in (known := taxonomies(runner, options.topic_label)):
+        return unknown("taxonomy", taxonomy, known)
     meeting = "" if where is None else f" and meets where: {where}"
     return InputError(
         f"There is nothing to learn from: no {options.label!r} node has a "
@@ -85,16 +92,10 @@ def matching(runner: Runner, ids: Sequence[int], only: Filter) -> list[int]:
     return [id for id in ids if id in kept]
 
 
-def check_names(runner: Runner, only: Filter) -> None:
-    """A `where` that no document meets may have a name wrong."""
-    if only.where is not None:
-        check_spelling(runner, only.where)
-
-
 def links(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> tuple[Integers, Integers]:
     """Pairs of a position in `ids` and the id of another document that it is linked with."""
     types = tuple(options.relationship or ())
     clauses = f"""
         MATCH (node)-[link:{any_of(types)}]-(other:{quoted(options.label)})
-        WHERE other <> node AND {users_step("link", types, "other")}"""
+        WHERE other <> node AND {is_users_link("link", types, "other")}"""
     return neighbours(runner, ids, clauses, "other")

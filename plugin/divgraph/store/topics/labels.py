@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from divgraph.errors import InputError
 from divgraph.store.candidates import admitted
 from divgraph.store.names import quoted
-from divgraph.store.nodes import describe
+from divgraph.store.nodes import EACH_NODE, describe
 from divgraph.store.ownership import LABELED_AS, own_node, own_relationship
 from divgraph.store.runner import Runner
 from divgraph.store.topics import models
-from divgraph.store.topics.documents import filed_under
-from divgraph.store.topics.reading import EACH_NODE, every, neighbours, scan
+from divgraph.store.topics.documents import topic_pattern
+from divgraph.store.topics.reading import neighbours, scan
 from divgraph.store.topics.taxonomy import read_taxonomy
+from divgraph.store.values import read_column
 from divgraph.taxem.projection import Floats, Integers
 
 DELETED_AT_ONCE = 50_000
@@ -29,12 +30,14 @@ def pending(
     """The sorted ids of the documents that need a label: all, or those among the given."""
     label = model.options.label
     current = f"EXISTS {{ (node)-{_LABEL}->() WHERE label.fitId = $fitId }}"
-    in_need = "true" if relabel else f"NOT {current} AND {_eligible(model)}"
+    needs_label = "true" if relabel else f"NOT {current} AND {_may_be_labelled(model)}"
     if among is None:
-        return scan(runner, label, in_need, **_parameters(model))
+        return scan(runner, label, needs_label, **_parameters(model))
     if among and (others := set(among) - set(admitted(runner, among, label, None, {}))):
         raise InputError(f"nodes: {describe(runner, min(others))} is no {label!r} node.")
-    ids = every(runner, f"{EACH_NODE} WHERE {in_need}", "id(node)", ids=among, **_parameters(model))
+    ids = read_column(
+        runner, f"{EACH_NODE} WHERE {needs_label}", "id(node)", ids=among, **_parameters(model)
+    )
     return np.unique(np.array(ids, np.int64))
 
 
@@ -49,7 +52,7 @@ def claim(runner: Runner, model: models.Stored, relabel: bool, ids: Sequence[int
         f"""
         {EACH_NODE}
         WHERE node:{quoted(model.options.label)} AND NOT {own_node("node")}
-          AND {"true" if relabel else _eligible(model)}
+          AND {"true" if relabel else _may_be_labelled(model)}
         SET node.fitId = node.fitId
         WITH node
         CALL (node) {{ MATCH (node)-{_LABEL}->() DELETE label }}
@@ -105,8 +108,8 @@ def topics_of(
     """
     model = models.read(runner, model_name)
     clauses = f"""
-        WITH position, node, [{filed_under(model.options)} | topic] AS filed
-        UNWIND CASE WHEN size(filed) > 0 THEN filed ELSE [(node)-{_LABEL}->(answer) | answer]
+        WITH position, node, [{topic_pattern(model.options)} | topic] AS assigned
+        UNWIND CASE WHEN size(assigned) > 0 THEN assigned ELSE [(node)-{_LABEL}->(answer) | answer]
             END AS other"""
     members, nodes = neighbours(runner, ids, clauses, "other", **_parameters(model))
     distinct, topics = np.unique(nodes, return_inverse=True)
@@ -115,9 +118,9 @@ def topics_of(
     return members.astype(np.int32), topics.astype(np.int32), cost
 
 
-def _eligible(model: models.Stored) -> str:
+def _may_be_labelled(model: models.Stored) -> str:
     """Whether `node` lacks a topic of its own, or has a label to keep up to date."""
-    return f"(NOT EXISTS {{ {filed_under(model.options)} }} OR EXISTS {{ (node)-{_LABEL}->() }})"
+    return f"(NOT EXISTS {{ {topic_pattern(model.options)} }} OR EXISTS {{ (node)-{_LABEL}->() }})"
 
 
 def _parameters(model: models.Stored) -> dict[str, str | None]:

@@ -12,27 +12,28 @@ from typing import Any
 
 import numpy as np
 
+from divgraph.base.batching import batched, slices
 from divgraph.errors import DivGraphError, InputError
 from divgraph.results.topics import Fit
-from divgraph.store.named import NamedNodes
+from divgraph.store.named import NamedStore
 from divgraph.store.names import quoted
 from divgraph.store.ownership import LABELED_AS, MODEL, PART, PROTOTYPE, own_node
 from divgraph.store.runner import LANGUAGE, Runner, T
 from divgraph.store.topics.options import ModelOptions
-from divgraph.store.topics.reading import in_batches
 from divgraph.store.topics.taxonomy import Topic, key_of
 from divgraph.taxem.projection import Floats, Integers
 
 PART_BYTES = 1 << 20
+PROTOTYPES_AT_ONCE = 200
 
 Contents = tuple[bytes, Floats]  # The parts joined, and the prototypes.
 
-_MODELS = NamedNodes("topic model", MODEL, format=1)
-_CONTENTS = f"""[
+_CHILDREN = f"""[
     (stored)-[:HAS_PROTOTYPE|HAS_PART]->(each) WHERE {own_node("each", PROTOTYPE, PART)} | each
 ]"""
-_WHOLE = f"[stored] + {_CONTENTS}"
-names = _MODELS.names
+_MODELS = NamedStore("topic model", MODEL, format=1, children=_CHILDREN)
+names, drop = _MODELS.names, _MODELS.drop  # A drop leaves the model's labels.
+check_replaceable, check_droppable = _MODELS.check_replaceable, _MODELS.check_droppable
 
 
 class ChangedError(DivGraphError):
@@ -41,6 +42,8 @@ class ChangedError(DivGraphError):
 
 @dataclass(frozen=True)
 class Stored:
+    """A TopicModel node, with its counts of prototypes and of parts."""
+
     name: str
     fit_id: str
     options: ModelOptions
@@ -48,18 +51,12 @@ class Stored:
     parts: int
 
 
-def check_replaceable(runner: Runner, name: str) -> None:
-    """Raise now what `write` would raise after the learning."""
-    _MODELS.check_name(runner, name)
-    _MODELS.check_deletable(runner, name, _CONTENTS)
-
-
 def write(
     runner: Runner, fit: Fit, options: ModelOptions, topics: Sequence[Topic], contents: Contents
 ) -> None:
     """Replace the named model."""
     data, prototypes = contents
-    starts = range(0, len(data), PART_BYTES)
+    parts = slices(len(data), PART_BYTES)
     _MODELS.replace(
         runner,
         fit.name,
@@ -69,17 +66,17 @@ def write(
             "documents": fit.documents,
             "topics": fit.topics,
             "features": fit.features,
-            "parts": len(starts),
+            "parts": len(parts),
         },
     )
-    _MODELS.delete(runner, fit.name, _CONTENTS)
-    for position, start in enumerate(starts):
+    _MODELS.delete_children(runner, fit.name)
+    for position, part in enumerate(parts):
         runner.run(
             f"{_MODELS.match} CREATE (stored)-[:HAS_PART]->"
             f"(:{PART} {{fitId: stored.fitId, position: $position, data: $data}})",
             name=fit.name,
             position=position,
-            data=data[start : start + PART_BYTES],
+            data=data[part],
         )
     _write_prototypes(runner, fit.name, options, topics, prototypes)
 
@@ -87,7 +84,7 @@ def write(
 def _write_prototypes(
     runner: Runner, name: str, options: ModelOptions, topics: Sequence[Topic], prototypes: Floats
 ) -> None:
-    # The topics were read in an earlier transaction, so the key must vouch for each id.
+    # The topics were read in an earlier transaction, and Neo4j reuses ids, so check each key too.
     statement = f"""
         {_MODELS.match}
         UNWIND $rows AS row
@@ -101,7 +98,7 @@ def _write_prototypes(
                (stored)-[:HAS_PROTOTYPE]->(prototype)-[:PROTOTYPE_OF]->(topic)
         RETURN collect(row.position)
         """
-    for batch in in_batches(range(len(topics)), 200):
+    for batch in batched(range(len(topics)), PROTOTYPES_AT_ONCE):
         rows = [
             {
                 "position": position,
@@ -125,7 +122,7 @@ def read(runner: Runner, name: str, in_use: bool = False) -> Stored:
 
 
 def contents(runner: Runner, model: Stored) -> Contents | None:
-    """None if some of it is missing."""
+    """The model's bytes and prototypes, or None if some are missing."""
 
     def values(type: str, property: str, convert: Callable[[Any], T]) -> dict[int, T]:
         rows = runner.stream(
@@ -135,10 +132,8 @@ def contents(runner: Runner, model: Stored) -> Contents | None:
         )
         return {position: convert(value) for position, value in rows if value is not None}
 
-    parts, prototypes = (
-        values("HAS_PART", "data", bytes),
-        values("HAS_PROTOTYPE", "vector", np.array),
-    )
+    parts = values("HAS_PART", "data", bytes)
+    prototypes = values("HAS_PROTOTYPE", "vector", np.array)
     try:
         data = b"".join(parts[position] for position in range(model.parts))
         return data, np.array([prototypes[position] for position in range(model.topics)])
@@ -167,7 +162,7 @@ def check_unchanged(model: Stored, current: Stored) -> None:
         raise ChangedError(f"{model.name!r} was fitted anew meanwhile. Label again.")
 
 
-def keep(runner: Runner, model: Stored) -> None:
+def lock_against_drop(runner: Runner, model: Stored) -> None:
     """Make a drop wait until this transaction ends, or raise if the model has gone or changed."""
     # A new relationship takes a lock against the deletion of its nodes, and the lock outlasts it.
     # Unlike the lock of a SET it is shared, so batches do not wait for each other.
@@ -184,17 +179,6 @@ def keep(runner: Runner, model: Stored) -> None:
     if not kept:
         check_unchanged(model, read(runner, model.name, in_use=True))
         raise _dropped(model.name)
-
-
-def check_deletable(runner: Runner, name: str) -> None:
-    _MODELS.check_deletable(runner, name, _WHOLE)
-
-
-def drop(runner: Runner, name: str) -> bool:
-    """Delete the model but not its labels, once the transactions that `keep` it have ended."""
-    if found := _MODELS.lock(runner, name):
-        _MODELS.delete(runner, name, _WHOLE)
-    return found
 
 
 def _dropped(name: str) -> ChangedError:

@@ -9,9 +9,9 @@ from divgraph.errors import DivGraphError, InputError
 from divgraph.store.names import quoted
 from divgraph.store.ownership import own_node, own_relationship
 from divgraph.store.runner import Runner
-from divgraph.store.topics.documents import users_step
+from divgraph.store.topics.documents import is_users_link
 from divgraph.store.topics.options import ModelOptions
-from divgraph.store.topics.reading import every
+from divgraph.store.values import read_column
 
 if TYPE_CHECKING:
     from divgraph.taxem.taxonomy import Hierarchy
@@ -60,7 +60,7 @@ def check_parents(runner: Runner, options: ModelOptions) -> None:
     if given.strip("<>") not in counts and (counts or given != ModelOptions.parent_relationship):
         raise unknown(f"relationship between {options.topic_label!r} nodes", given, counts)
     sources, targets, links = counts.get(given, (0, 0, 0))
-    if sources < targets == links:
+    if sources < targets == links:  # Each target has one source, as a child has one parent.
         raise InputError(
             f"{given!r} seems to point from parent to child. If so, give parent_relationship "
             f"as {'<' + given!r}; if not, as {given + '>'!r}."
@@ -88,9 +88,11 @@ def read_taxonomy(
         WITH DISTINCT topic WHERE NOT {own_node("topic")}"""
     parents = f"""[
         (topic){tail}[link:{quoted(type)}]{head}(parent:{label})
-        WHERE {users_step("link", [type], "parent")} | id(parent)
+        WHERE {is_users_link("link", [type], "parent")} | id(parent)
     ]"""
-    rows = every(runner, ancestors, f"[{_fields(options)}, {parents}]", TOPICS_PER_ROW, nodes=nodes)
+    rows = read_column(
+        runner, ancestors, f"[{_fields(options)}, {parents}]", TOPICS_PER_ROW, nodes=nodes
+    )
     topic_at = {fields[0]: Topic(*fields) for fields, _ in rows}
     parents_of = {fields[0]: sorted(set(parents)) for fields, parents in rows}
     if not topic_at.keys() >= set(nodes).union(*parents_of.values()):
