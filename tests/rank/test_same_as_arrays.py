@@ -10,7 +10,7 @@ SIZE = 40
 PLANS = {
     "one statement": {},
     "batches and pages": {(adjacency, "FEW"): 5, (relationships, "PAGE"): 7},
-    "by degrees": {(adjacency, "USUAL_DEGREE"): 0, (adjacency, "WORTH_A_THREAD"): 10},
+    "by degrees": {(adjacency, "USUAL_DEGREE"): 0, (adjacency, "MIN_LINKS_PER_THREAD"): 10},
 }
 SHAPES = {
     "random": lambda links: links,
