@@ -7,8 +7,10 @@ import numpy as np
 
 from benchmarks.harness import print_header, print_row, side_by_side
 from divgraph import InputError
-from divgraph.core.options import METHODS, SelectOptions
-from divgraph.core.selection import Problem, choose
+from divgraph.core.methods import METHODS
+from divgraph.core.options import SelectOptions
+from divgraph.core.problem import Problem
+from divgraph.core.selection import choose
 from divgraph.core.similarity import Cosine, Links, SharedNeighbours, TopicCloseness
 
 random = np.random.default_rng(0)

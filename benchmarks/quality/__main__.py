@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.harness import print_header, print_row
 from benchmarks.quality import networks
 from benchmarks.quality.suites import genres, searches, seeds, whole
-from divgraph.core.options import METHODS, options_of
+from divgraph.core.methods import METHODS, options_of
 
 # The default's constants were chosen on other random queries of the networks without a dagger.
 SUITES = {

@@ -1,6 +1,6 @@
 """The queries: whole networks, searches, seeds and genres, as the database would answer them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,8 @@ from sklearn.preprocessing import MultiLabelBinarizer, normalize
 from benchmarks.quality import networks
 from divgraph.core.arrays import best_first
 from divgraph.core.options import SelectOptions
-from divgraph.core.selection import Problem, choose
+from divgraph.core.problem import Problem
+from divgraph.core.selection import choose
 from divgraph.core.walks import pagerank
 
 POOL = 500
@@ -41,8 +42,8 @@ class Query:
         mass = self.scores @ normalize(self.labels, "l1")
         return mass / mass.sum()
 
-    def rank(self, **options):
-        return choose(self.problem, SelectOptions.of(options))
+    def rank(self, direction=None, **options):
+        return choose(replace(self.problem, direction=direction), SelectOptions.of(options))
 
     def label_coverage(self, picks):
         """The share of all score whose hidden label occurs in the list."""

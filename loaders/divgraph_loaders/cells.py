@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from divgraph.base.options import is_list
+from divgraph.base.kinds import is_list
 
 _MISSING = {"", "\\n", "n/a", "#n/a", "na", "nan", "null", "none", "-"}
 # What follows a comma and yet belongs to the name before it.

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, Unpack
 
 from neo4j import Driver
 
@@ -22,6 +22,7 @@ from divgraph.store.topics.documents import taxonomies
 from divgraph.store.values import read_column
 from divgraph_loaders import formats, ledger, schema
 from divgraph_loaders.keys import as_text
+from divgraph_loaders.keywords import Format, LoadKeywords
 from divgraph_loaders.options import DocumentOptions
 from divgraph_loaders.reading import staged
 from divgraph_loaders.records import CITES
@@ -42,17 +43,38 @@ class Summary:
 
 def load(
     driver: Driver,
-    format: str,
+    format: Format,
     *sources: Any,
     database: str | None = None,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[LoadKeywords],
 ) -> Summary:
     """Store files or DataFrames in Neo4j.
 
     All input is checked before the first write. Loading it again changes nothing, except that it
-    completes a load that was interrupted. Each module of `divgraph_loaders.formats` declares its
-    `Options`.
+    completes a load that was interrupted.
+
+    Args:
+        driver: A `neo4j.Driver`.
+        format: What the sources hold.
+        *sources: Paths or DataFrames.
+        database: The name of the database. Default: the user's home database.
+        progress: Called with the name of a step, the work done, and its total if known.
+        **options: Those of the format, which `divgraph load FORMAT --help` lists.
+
+    Returns:
+        The counts of what is stored and of what was skipped.
+
+    Raises:
+        InputError: An option is wrong, a source cannot be read, or its ids are taken. Nothing has
+            been written.
+        DivGraphError: The database failed during the load. The same call completes it.
+
+    Example:
+        >>> import pandas
+        >>> edges = pandas.DataFrame({"source": ["a", "b"], "target": ["b", "c"]})
+        >>> load(dg.driver, "edges", edges).relationships
+        {'LINKS_TO': 2}
     """
     reader = formats.find(format)
     chosen = reader.Options.of(options)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from divgraph.base.options import MAP, NAME, TEXT, Options, flag, option
+from divgraph.base.kinds import MAP, NAME, TEXT
+from divgraph.base.options import Options, flag, option
 
 
 def column(holding: str) -> Any:

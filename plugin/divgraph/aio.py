@@ -80,7 +80,16 @@ def _awaited_snapshot(
 
 
 class AsyncDivGraph(_Awaitable[Operations]):
-    """All of `DivGraph`, awaited. The caller owns the driver. Cancelling a call rolls it back."""
+    """All of `DivGraph`, awaited. Cancelling a call rolls it back.
+
+    Args:
+        driver: A `neo4j.AsyncDriver`, which stays the caller's to close.
+        database: The name of the database. Default: the user's home database.
+
+    Example:
+        >>> async def best_papers(driver):
+        ...     return await AsyncDivGraph(driver).rank(label="Paper", score="stars")
+    """
 
     def __init__(self, driver: AsyncDriver, database: str | None = None) -> None:
         # The driver looks up addresses on the loop's own threads, so those must never wait for it.

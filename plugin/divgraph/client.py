@@ -3,19 +3,21 @@
 import builtins
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import pandas as pd
 from neo4j import Driver
 
-from divgraph.base.options import NAME, NAMES, takes
+from divgraph.base.kinds import NAME
 from divgraph.base.progress import Progress, silent
+from divgraph.base.signatures import takes
 from divgraph.compare.operation import compare
 from divgraph.compare.options import CompareOptions
+from divgraph.keywords import CompareKeywords, RankKeywords, SnapshotKeywords
 from divgraph.local.discovery import find_connection
 from divgraph.rank.many import rank_many
 from divgraph.rank.operation import rank
-from divgraph.rank.options import Names, RankOptions
+from divgraph.rank.options import RankOptions, SnapshotOptions
 from divgraph.results.ranking import Ranking
 from divgraph.store import rankings
 from divgraph.store.bolt import BoltDatabase
@@ -34,15 +36,52 @@ class Operations:
         self.rankings = Rankings(database)
 
     @takes(RankOptions)
-    def rank(self, **options: Any) -> Ranking:
-        """A list that is relevant and stands for all the candidates. See docs/ranking.md."""
+    def rank(self, /, **options: Unpack[RankKeywords]) -> Ranking:
+        """Pick a list that is relevant and stands for all the candidates.
+
+        Name the candidates with `label`, `query`, `candidates`, `search`, `vector` or `seeds`, and
+        what makes two of them alike with `relationship`, `through`, `embedding` or `topics`.
+
+        Args:
+            **options
+
+        Returns:
+            The picks, with their nodes' properties, and metrics beside those of the plain top k.
+            With fewer than `k` candidates it has them all.
+
+        Raises:
+            InputError: An option is wrong, would be ignored or names something that does not
+                exist; or a score, weight or vector is unusable. Nothing has been written.
+            DivGraphError: The database cannot be reached, or has failed.
+
+        Example:
+            >>> ranking = dg.rank(label="Paper", score="stars", relationship="CITES", k=2)
+            >>> [pick.properties["id"] for pick in ranking]
+            ['a', 'd']
+        """
         return rank(self._database, RankOptions.of(options))
 
     @takes(CompareOptions)
-    def compare(self, **options: Any) -> pd.DataFrame:
-        """The methods side by side on one query, a row for each. See docs/compare.md."""
+    def compare(self, /, **options: Unpack[CompareKeywords]) -> pd.DataFrame:
+        """Run several methods on one query, and measure their lists side by side.
+
+        Args:
+            **options
+
+        Returns:
+            A row for each method. One that cannot take the input says why in `refused`.
+
+        Raises:
+            InputError: As for `rank`, or every method would ignore an option.
+
+        Example:
+            >>> query = {"label": "Paper", "score": "stars", "relationship": "CITES", "k": 2}
+            >>> dg.compare(methods=["top", "gender"], **query).picks.to_dict()
+            {'top': 2, 'gender': 2}
+        """
         return compare(self._database, CompareOptions.of(options))
 
+    @takes(RankOptions)
     def rank_many(
         self,
         /,
@@ -51,11 +90,29 @@ class Operations:
         *,
         skip_stored: bool = False,
         progress: Progress = silent,
-        **common: Any,
+        **common: Unpack[RankKeywords],
     ) -> list[Ranking | None]:
-        """A ranking for each map of options, on threads or on the workers of a Dask `client`.
+        """Make a list for each of many requests. All options are checked before the first.
 
-        With `skip_stored`, a request whose `write` is already stored gives None.
+        Args:
+            requests: A map of options for each list. They override those given as keywords.
+            client: A Dask client, whose workers then do the work.
+            skip_stored: Skip the requests whose `write` is stored, to go on with a stopped run.
+            progress: Called with the name of a step, the requests done, and their total.
+            **options
+
+        Returns:
+            A ranking for each request, in order, or None for one that was skipped.
+
+        Raises:
+            InputError: A request is wrong. It is named, and nothing has been written.
+            DivGraphError: A request failed after others were stored. The message says which are.
+
+        Example:
+            >>> requests = [{"seeds": ["a"]}, {"seeds": ["d"]}]
+            >>> lists = dg.rank_many(requests, label="Paper", key="id", relationship="CITES")
+            >>> [len(ranking) for ranking in lists]
+            [2, 1]
         """
         return list(
             rank_many(
@@ -68,45 +125,48 @@ class Operations:
             )
         )
 
-    def snapshot(
-        self,
-        *,
-        label: str,
-        key: str | None = None,
-        relationship: Names | None = None,
-        weight: str | None = None,
-        through: Names | None = None,
-        score: str | None = None,
-        where: str | None = None,
-        parameters: Mapping[str, Any] | None = None,
-        properties: Names | None = None,
-    ) -> "Snapshot":
-        """Pull a network once, with `key`, `score` and `properties`, to rank it from memory."""
+    @takes(SnapshotOptions)
+    def snapshot(self, /, **options: Unpack[SnapshotKeywords]) -> "Snapshot":
+        """Pull a network once, to rank it many times from memory.
+
+        It needs `label`, and `relationship` or `through`.
+
+        Args:
+            **options
+
+        Returns:
+            The network as it is now. It never changes, so threads can share it.
+
+        Raises:
+            InputError: An option is wrong, or `key` is missing or repeated on some node.
+
+        Example:
+            >>> dg.snapshot(label="Paper", key="id", relationship="CITES")
+            <Snapshot of 5 nodes and 4 relationships>
+        """
         from divgraph.rank.snapshot import Snapshot
 
-        definition = {
-            "label": label,
-            "key": key,
-            "relationship": relationship,
-            "weight": weight,
-            "through": through,
-            "score": score,
-            "where": where,
-            "parameters": parameters,
-        }
-        none = properties is None or (isinstance(properties, list | tuple) and not properties)
-        held = () if none else NAMES.check("properties", properties)
-        return Snapshot(self._database, definition, held)
+        return Snapshot(self._database, SnapshotOptions.of(options))
 
     @cached_property
     def topics(self) -> "Topics":
+        """The topic models of this database."""
         from divgraph.topics.client import Topics
 
         return Topics(self._database)
 
 
 class DivGraph(Operations):
-    """Rankings and topics in one database. The caller owns the driver. Threads can share this."""
+    """Rankings and topics in one database. Threads can share this.
+
+    Args:
+        driver: A `neo4j.Driver`, which stays the caller's to close.
+        database: The name of the database. Default: the user's home database.
+
+    Example:
+        >>> DivGraph(dg.driver).rankings.list()
+        []
+    """
 
     def __init__(self, driver: Driver, database: str | None = None) -> None:
         super().__init__(BoltDatabase(driver, database))
@@ -117,6 +177,7 @@ class ConnectedDivGraph(DivGraph):
     """A DivGraph with a driver of its own, which `close` or the end of a `with` block closes."""
 
     def close(self) -> None:
+        """Close the driver."""
         self.driver.close()
 
     def __enter__(self) -> Self:
@@ -127,17 +188,38 @@ class ConnectedDivGraph(DivGraph):
 
 
 class Rankings:
-    """The rankings that `write` has stored."""
+    """The rankings that `write` has stored.
+
+    Example:
+        >>> _ = dg.rank(label="Paper", score="stars", k=2, write="best")
+        >>> dg.rankings.list(), len(dg.rankings.get("best")), dg.rankings.drop("best")
+        (['best'], 2, True)
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def get(self, name: str) -> Ranking:
+        """Read the ranking stored under a name.
+
+        Returns:
+            Its picks, with their nodes' present properties. A deleted node leaves a gap in ranks.
+
+        Raises:
+            InputError: No ranking has that name.
+        """
         NAME.check("name", name)
         return self._database.read(lambda runner: rankings.read(runner, name))
 
     def drop(self, name: str) -> bool:
-        """Delete a ranking, but not its nodes. Returns whether there was one."""
+        """Delete a ranking, but not its nodes.
+
+        Returns:
+            Whether there was one of that name.
+
+        Raises:
+            InputError: A relationship of yours touches the ranking. Nothing has been deleted.
+        """
         NAME.check("name", name)
         return self._database.write(lambda runner: rankings.drop(runner, name))
 
@@ -147,6 +229,20 @@ class Rankings:
 
 
 def connect() -> ConnectedDivGraph:
-    """Connect to the server that the NEO4J_* variables name, or else to the local one."""
+    """Connect to the server that the NEO4J_* variables name, or else to the local one.
+
+    The variables are NEO4J_URI, NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE.
+
+    Returns:
+        A DivGraph with a driver of its own. `close`, or the end of a `with` block, closes it.
+
+    Raises:
+        DivGraphError: No variable names a server, and no local one is running.
+
+    Example:
+        >>> with connect() as graph:
+        ...     len(graph.rank(label="Paper", score="stars", k=3))
+        3
+    """
     connection = find_connection()
     return ConnectedDivGraph(connection.driver(), connection.database)

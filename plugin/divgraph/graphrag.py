@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, Optional
+from typing import Any, Optional, Unpack
 
 from neo4j import Driver, Record
 
 from divgraph.client import DivGraph
 from divgraph.errors import InputError, needs_extra
+from divgraph.keywords import RankKeywords
 from divgraph.rank import retrieval
 
 with needs_extra("graphrag"):
@@ -23,8 +24,25 @@ TOP_K = 5
 class DiverseRetriever(Retriever):
     """Searches a vector or a full-text index, and diversifies the hits.
 
-    `options` are those of `DivGraph.rank`. A `result_formatter` gets records of `node` (a map of
-    its properties), `elementId`, `rank`, `score`, `gain` and `covers`.
+    Args:
+        driver: A `neo4j.Driver`.
+        index_name: The vector index or, for texts with no `embedder`, the full-text index.
+        embedder: Turns a question's text into a vector.
+        text_property: The property that becomes each item's content.
+        result_formatter: Makes an item of a record with `node` (a map of its properties),
+            `elementId`, `rank`, `score`, `gain` and `covers`.
+        neo4j_database: The name of the database. Default: the user's home database.
+        **options: Those of `DivGraph.rank`, but for `k`. `search` takes them too.
+
+    Raises:
+        InputError: An option is wrong, or none says what makes two results alike.
+
+    Example:
+        >>> retriever = DiverseRetriever(
+        ...     dg.driver, "paper_text", text_property="title", relationship="CITES"
+        ... )
+        >>> len(retriever.search(query_text="translation", top_k=2).items)
+        2
     """
 
     VERIFY_NEO4J_VERSION = False
@@ -38,7 +56,7 @@ class DiverseRetriever(Retriever):
         text_property: str = "text",
         result_formatter: Callable[[Record], RetrieverResultItem] | None = None,
         neo4j_database: str | None = None,
-        **options: Any,
+        **options: Unpack[RankKeywords],
     ) -> None:
         if "k" in options:
             raise InputError("k is no option here: give top_k to search.")
@@ -56,7 +74,7 @@ class DiverseRetriever(Retriever):
         query_vector: Optional[list[float]] = None,  # noqa: UP045 (tools do not read `| None`)
         query_text: str | None = None,
         top_k: int = TOP_K,
-        **options: Any,
+        **options: Unpack[RankKeywords],
     ) -> RawSearchResult:
         """Search by a vector or a text. With no embedder, a text goes to a full-text index."""
         question: str | list[float]

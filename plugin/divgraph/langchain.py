@@ -23,8 +23,29 @@ with needs_extra("langchain"):
 class DiverseRetriever(BaseRetriever):
     """Searches a vector index or, with no `embedder`, a full-text index, and diversifies the hits.
 
-    `search_kwargs` and the keywords of `invoke` are options of `DivGraph.rank`. Each document's
-    metadata holds its `rank`, `score`, `gain` and `covers`, and the node's other properties.
+    Each document's metadata holds its `rank`, `score`, `gain` and `covers`, and the node's other
+    properties.
+
+    Args:
+        graph: The database. An AsyncDivGraph serves only `ainvoke`.
+        index_name: The index to search.
+        embedder: Turns a question into a vector.
+        text_property: The property that becomes each document's content.
+        k: How many documents to return.
+        search_kwargs: Options of `DivGraph.rank`. `invoke` takes them too, as keywords.
+
+    Raises:
+        ValueError: An option is wrong, or none says what makes two results alike.
+
+    Example:
+        >>> retriever = DiverseRetriever(
+        ...     graph=dg,
+        ...     index_name="paper_text",
+        ...     text_property="title",
+        ...     search_kwargs={"relationship": "CITES"},
+        ... )
+        >>> len(retriever.invoke("translation", k=2))
+        2
     """
 
     model_config = ConfigDict(extra="forbid")

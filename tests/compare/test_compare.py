@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from divgraph import InputError
 from divgraph.compare.coverage import Coverage
-from divgraph.core.options import METHODS
+from divgraph.core.methods import METHODS
 
 PAPERS = {"label": "Paper", "score": "stars", "relationship": "CITES"}
 HOSTILE = '</title></style><script>alert("x")</script>&amp;'

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from divgraph.core.options import SelectOptions
-from divgraph.core.selection import Problem, choose
+from divgraph.core.problem import Problem
+from divgraph.core.selection import choose
 from divgraph.core.similarity import (
     Cosine,
     Links,
@@ -96,9 +97,12 @@ GRAPHS = [links, weighted_links, shared, topics, dense, compressed]
 KINDS = [*GRAPHS, cosine]
 
 
-def rank(scores, similarity, *, seen=(), groups=None, **options):
+def rank(
+    scores, similarity, *, seen=(), groups=None, max_per_group=None, direction=None, **options
+):
     candidates = similarity.size if scores is None else len(scores)
-    return choose(Problem(candidates, scores, similarity, seen, groups), SelectOptions.of(options))
+    problem = Problem(candidates, scores, similarity, seen, groups, max_per_group, direction)
+    return choose(problem, SelectOptions.of(options))
 
 
 def undirected(size, pairs):

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from divgraph import InputError
-from divgraph.core import leaders
-from divgraph.core.options import METHODS, options_of
+from divgraph.core import greedy
+from divgraph.core.methods import METHODS, options_of
 from divgraph.core.similarity import Links, from_matrix
 from tests.core.samples import KINDS, randoms, rank, undirected, weighted_links
 
@@ -176,7 +176,7 @@ def test_looking_only_at_the_leaders_changes_nothing(options, kind, monkeypatch)
     k = 5 if options.get("method") in ("gcd", "grasshopper", "manifold") else 150
     capped = {"groups": random.integers(60, size=400).tolist(), "max_per_group": 2, **options}
     everyone = rank(scores, similarity, k=k, **capped)
-    monkeypatch.setattr(leaders, "FEW", 0)
+    monkeypatch.setattr(greedy, "FEW", 0)
     assert rank(scores, similarity, k=k, **capped).indices == everyone.indices
 
 

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from divgraph import InputError, select
 from divgraph.core.options import SelectOptions
-from divgraph.core.selection import Problem, choose
+from divgraph.core.problem import Problem
+from divgraph.core.selection import choose
 from divgraph.core.similarity import Links
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -142,8 +143,8 @@ def test_a_null_group_is_not_capped(null):
 
 def test_a_seen_node_that_is_no_candidate_uses_up_its_group_and_is_not_counted():
     links = Links.from_pairs(4, np.array([3]), np.array([1]))
-    problem = Problem(3, np.array(SCORES), links, [3], ["a", "b", "c", "a"])
-    ranking = choose(problem, SelectOptions(max_per_group=1))
+    problem = Problem(3, np.array(SCORES), links, [3], ["a", "b", "c", "a"], max_per_group=1)
+    ranking = choose(problem, SelectOptions())
     assert (ranking.indices, ranking[0].covers, ranking.metrics.linked) == ([1, 2], 0, 0)
 
 

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from divgraph import InputError
-from divgraph.core.options import METHODS
+from divgraph.core.methods import METHODS
 
 SCORED = {"label": "N", "score": "score"}
 LINKED = {**SCORED, "relationship": "R"}

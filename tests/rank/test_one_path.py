@@ -13,7 +13,7 @@ from neo4j.time import Date, DateTime, Duration, Time
 
 from divgraph import InputError
 from divgraph.base.options import camel_case
-from divgraph.core.options import METHODS
+from divgraph.core.methods import METHODS
 
 NOON = DateTime(2020, 6, 1, 12, tzinfo=pytz.utc)
 # No two are equal in Cypher, though in Python some are, and some are tuples.

@@ -11,7 +11,7 @@ from divgraph import InputError
 from divgraph.core.similarity import Links
 from divgraph.rank import seeds
 from divgraph.rank.network import Network, NetworkGraph
-from divgraph.rank.operation import answer
+from divgraph.rank.operation import rank_on
 from divgraph.rank.options import RankOptions
 from divgraph.store import adjacency, relationships
 from divgraph.store.relationships import Pairs
@@ -150,7 +150,7 @@ def test_the_error_keeps_to_its_bound_and_the_top_to_any_pool(seed, weighted):
     def scores(pool):
         near_seed = {"seeds": [str(start)], "pool": pool, "k": pool, "method": "top"}
         options = RankOptions.of({"label": "N", "relationship": "R", **near_seed})
-        ranking = answer(NetworkGraph(network, options), options, properties=False)
+        ranking = rank_on(NetworkGraph(network, options), options, properties=False)
         return {int(pick.element_id): pick.score for pick in ranking}
 
     top = scores(10)

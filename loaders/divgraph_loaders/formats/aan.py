@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from divgraph.base.options import NAME, flag, option
+from divgraph.base.kinds import NAME
+from divgraph.base.options import flag, option
 from divgraph.errors import InputError
 from divgraph_loaders import cells
 from divgraph_loaders.options import LoadOptions

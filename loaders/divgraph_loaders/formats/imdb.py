@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from divgraph.base.options import NAMES, option, whole
+from divgraph.base.kinds import NAMES, whole
+from divgraph.base.options import option
 from divgraph.base.spelling import unknown
 from divgraph.errors import InputError
 from divgraph_loaders import cells, table

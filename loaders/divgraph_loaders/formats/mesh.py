@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from divgraph.base.options import NAME, option
+from divgraph.base.kinds import NAME
+from divgraph.base.options import option
 from divgraph_loaders import cells
 from divgraph_loaders.options import TaxonomyOptions
 from divgraph_loaders.records import SUBTOPIC_OF, Link, Node, Record

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from divgraph.base.options import NAME, option, whole
+from divgraph.base.kinds import NAME, whole
+from divgraph.base.options import option
 from divgraph.errors import InputError
 from divgraph_loaders import cells
 from divgraph_loaders.options import DocumentOptions

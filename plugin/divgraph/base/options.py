@@ -1,22 +1,14 @@
-"""How an option is declared once, for Python, Cypher and the command line alike."""
+"""How an option is declared once, for Python, Cypher, the command line and the manual."""
 
-import inspect
-import json
-import math
 import re
-import reprlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from itertools import islice
-from numbers import Integral, Real
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar
 
+from divgraph.base.kinds import FLAG, Kind
 from divgraph.base.spelling import hint
 from divgraph.errors import InputError
-
-MAX_LISTED = 10_000_000
-MAX_WHOLE = 2**62  # So that a sum of two still fits one of Neo4j's integers.
 
 # What Cypher, Graph Data Science, LangChain and neo4j-graphrag call our options.
 _SYNONYMS = {
@@ -35,147 +27,54 @@ _SYNONYMS = {
     "index": ("indexname",),
 }
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-P = ParamSpec("P")
-R = TypeVar("R")
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _unchanged(value: Any) -> Any:
-    return value
+G = TypeVar("G", bound="Options")
 
 
 @dataclass(frozen=True)
-class Kind:
-    """The values that an option takes."""
-
-    wanted: str
-    accepts: Callable[[Any], bool]
-    convert: Callable[[Any], Any] = _unchanged
-    cli_type: Any = str
-    from_cli: Callable[[Any], Any] = _unchanged
-
-    def check(self, name: str, value: Any) -> Any:
-        if not self.accepts(value):
-            raise InputError(f"{name} must be {self.wanted}, not {brief(value)}.")
-        value = self.convert(value)
-        for text in value if isinstance(value, tuple) else [value]:
-            if isinstance(text, str) and (half := _SURROGATE.search(text)):
-                raise InputError(f"{name} holds {half[0]!r}, which is only half a character.")
-        return value
+class Option:
+    kind: Kind
+    help: str
+    default: Any
+    needs: Sequence[str]
+    excludes: Sequence[str]
+    annotation: Any = Any
 
 
-def is_number(value: Any) -> bool:
-    # The usual types go first, as the test for Real is slow.
-    real = isinstance(value, float | int | Real) and not isinstance(value, bool)
-    try:
-        return real and math.isfinite(value)
-    except OverflowError:  # An integer that no float can hold.
-        return False
-
-
-class _Brief(reprlib.Repr):
-    def repr_int(self, value: int, level: int) -> str:
-        if value.bit_length() > 1_000:  # Python refuses to print some.
-            return f"a number of {round(math.log10(abs(value))):,} digits, which is too large"
-        return super().repr_int(value, level)
-
-
-brief = _Brief().repr  # A value as a message shows it.
-
-
-def is_list(value: Any) -> bool:
-    is_single = isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) == 0
-    return isinstance(value, Iterable) and not is_single
-
-
-def _is_name(value: Any) -> bool:
-    return isinstance(value, str) and value.strip() != ""
-
-
-def _span(least: float, most: float) -> str:
-    return f"of {least:,} or more" if most == math.inf else f"from {least:,} to {most:,}"
-
-
-def whole(least: int, most: float = math.inf) -> Kind:
-    return Kind(
-        f"a whole number {_span(least, most)}",
-        lambda value: (
-            is_number(value) and isinstance(value, Integral) and least <= int(value) <= most
-        ),
-        lambda value: min(int(value), MAX_WHOLE),
-        cli_type=int,
-    )
-
-
-def number(least: float, most: float = math.inf) -> Kind:
-    return Kind(
-        f"a number {_span(least, most)}",
-        lambda value: is_number(value) and least <= value <= most,
-        float,
-        cli_type=float,
-    )
-
-
-def one_of(*choices: str) -> Kind:
-    return Kind(
-        f"one of {', '.join(choices)}", lambda value: isinstance(value, str) and value in choices
-    )
-
-
-def _listed(values: Iterable[Any]) -> list[Any]:
-    listed = list(islice(values, MAX_LISTED + 1))
-    if len(listed) > MAX_LISTED:
-        raise InputError(f"A list has more than {MAX_LISTED:,} items, which is the limit.")
-    return listed
-
-
-def _typed_nodes(typed: list[str]) -> Any:
-    return json.loads(typed[0]) if len(typed) == 1 and typed[0][:1] in ("[", "{") else typed
-
-
-FLAG = Kind("true or false", lambda value: isinstance(value, bool), cli_type=bool)
-TEXT = Kind("a string", lambda value: isinstance(value, str))
-NAME = Kind("a string that is not empty", _is_name)
-NAMES = Kind(
-    "a name or a list of names",
-    lambda value: (
-        _is_name(value)
-        or (isinstance(value, list | tuple) and len(value) > 0 and all(map(_is_name, value)))
-    ),
-    lambda value: (value,) if isinstance(value, str) else tuple(dict.fromkeys(value)),
-    cli_type=list[str],
-)
-LIST = Kind("a list", is_list, _listed, cli_type=list[str])
-NODES = replace(LIST, wanted="a list of nodes", from_cli=_typed_nodes)
-MAP = Kind(
-    "a map with string keys",
-    lambda value: isinstance(value, Mapping) and all(isinstance(key, str) for key in value),
-    from_cli=json.loads,
-)
-
-
-def option(kind: Kind, help: str, default: Any = None) -> Any:
-    """A dataclass field that is an option."""
-    return field(default=default, metadata={"kind": kind, "help": help})
+def option(
+    kind: Kind,
+    help: str,
+    default: Any = None,
+    *,
+    needs: Sequence[str] = (),
+    excludes: Sequence[str] = (),
+) -> Any:
+    """A field that is an option. It goes only with one of `needs`, and with none of `excludes`."""
+    return field(default=default, metadata={"option": Option(kind, help, default, needs, excludes)})
 
 
 def flag(help: str) -> Any:
     return option(FLAG, help, False)
 
 
-@cache
-def camel_case(name: str) -> str:
-    first, *others = name.split("_")
-    return first + "".join(word.capitalize() for word in others)
+def group(options: type[G], *, only: Collection[str] = (), without: Collection[str] = ()) -> G:
+    """A field that holds a group of options. Those that are left out keep their defaults."""
+    declared = options.declared()
+    listed = {name: declared[name] for name in only or declared if name not in without}
+    return field(default=options(), metadata={"group": listed})
+
+
+class _Layout(NamedTuple):
+    options: dict[str, Option]
+    groups: dict[str, tuple[type["Options"], Collection[str]]]  # By field: its class and its names.
+    names: dict[str, str]  # From each spelling to snake_case.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """A set of options: subclasses declare each as `name: type = option(…)`.
+    """A set of options. Subclasses are frozen dataclasses whose fields are `option`s or `group`s.
 
-    Rules that involve several options go in `__post_init__`.
+    Callers name all options side by side, whichever group they are in. A rule that `needs` and
+    `excludes` cannot state goes in `__post_init__`.
     """
 
     @classmethod
@@ -184,62 +83,99 @@ class Options:
 
         A later layer overrides an earlier one.
         """
-        declared = _spellings(cast(type, cls))
+        values = cls.checked(*layers)
+        _check_combination(cls.declared(), values)
+        return cls._holding(values)
+
+    @classmethod
+    def checked(cls, *layers: Mapping[str, Any]) -> dict[str, Any]:
+        """The values that are set, by snake_case name. Each is checked, but only by itself."""
+        declared, names = cls.declared(), cls._layout().names
         given: dict[str, Any] = {}
         for layer in layers:
-            for spelled, value in layer.items():
-                if spelled not in declared:
-                    names = {name for name, _ in declared.values()}
-                    hint = option_hint(spelled, names)
-                    raise InputError(f"There is no option {spelled!r}.{hint}")
-                name, _ = declared[spelled]
-                other_spellings = {name, camel_case(name)} - {spelled}
-                if all(layer.get(each) is None for each in other_spellings):
+            for spelling, value in layer.items():
+                if spelling not in names:
+                    raise cls.refusal(spelling)
+                name = names[spelling]
+                other = camel_case(name) if spelling == name else name
+                if other == spelling or layer.get(other) is None:
                     given[name] = value
                 elif value is not None:
                     raise InputError(f"{name!r} and {camel_case(name)!r} are one option: give one.")
-        checked = {
-            name: declared[name][1].check(name, value)
+        return {
+            name: declared[name].kind.check(name, value)
             for name, value in given.items()
             if value is not None
         }
-        return cls(**checked)
+
+    @classmethod
+    def declared(cls) -> dict[str, Option]:
+        """All the options that this set accepts, by name."""
+        return cls._layout().options
+
+    @classmethod
+    def refusal(cls, name: str) -> InputError:
+        """The error for a name that is not declared."""
+        return InputError(f"There is no option {name!r}.{option_hint(name, cls.declared())}")
+
+    def given(self) -> dict[str, Any]:
+        """The values that are not None, by name. `of` makes the same options of them."""
+        values = dict(vars(self))
+        for name in self._layout().groups:
+            values |= values.pop(name).given()
+        return {name: values[name] for name in self.declared() if values.get(name) is not None}
+
+    @classmethod
+    def _holding(cls, values: Mapping[str, Any]) -> Self:
+        arguments = dict(values)
+        for name, (options, listed) in cls._layout().groups.items():
+            if share := {each: arguments.pop(each) for each in values if each in listed}:
+                arguments[name] = options._holding(share)
+        return cls(**arguments)
+
+    @classmethod
+    @cache
+    def _layout(cls) -> _Layout:
+        declared: dict[str, Option] = {}
+        groups: dict[str, Any] = {}
+        for each in fields(cls):
+            if "group" in each.metadata:
+                groups[each.name] = type(each.default), each.metadata["group"]
+                declared |= each.metadata["group"]
+            else:
+                declared[each.name] = replace(each.metadata["option"], annotation=each.type)
+        names = {spelling: name for name in declared for spelling in (name, camel_case(name))}
+        return _Layout(declared, groups, names)
 
 
-def option_hint(spelled: str, names: Collection[str]) -> str:
+def _check_combination(declared: Mapping[str, Option], given: Collection[str]) -> None:
+    for name in given:
+        for other in declared[name].excludes:
+            if other in given and other != name:
+                first, second = (each for each in declared if each in (name, other))
+                raise InputError(f"Give {first} or {second}, not both.")
+    for name in given:
+        # An operation that takes only part of a group is not held to the rest.
+        needs = [each for each in declared[name].needs if each in declared]
+        if needs and not any(each in given for each in needs):
+            raise InputError(f"{name} needs {either(needs)}.")
+
+
+def either(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+
+
+@cache
+def camel_case(name: str) -> str:
+    first, *others = name.split("_")
+    return first + "".join(word.capitalize() for word in others)
+
+
+def option_hint(typed: str, names: Collection[str]) -> str:
     """What to say after an unknown option: our word for it, a near spelling, or all the names."""
-    word = re.sub("[-_]", "", str(spelled)).casefold()
+    word = re.sub("[-_]", "", str(typed)).casefold()
     for name in names:
         if word in _SYNONYMS.get(name.lstrip("-"), ()):
             reversal = ", which runs the other way" if word.startswith("lambda") else ""
             return f" Use {name}{reversal}."
-    return hint(str(spelled), names)
-
-
-@cache
-def _spellings(options: type) -> dict[str, tuple[str, Kind]]:
-    return {
-        spelled: (each.name, each.metadata["kind"])
-        for each in fields(options)
-        for spelled in (each.name, camel_case(each.name))
-    }
-
-
-def shows(options: Callable[..., Options]) -> Callable[[F], F]:
-    """Show `help` and notebooks the options behind a function's `**options`."""
-
-    def decorate(function: F) -> F:
-        signature = inspect.signature(function)
-        *own, _ = signature.parameters.values()
-        parameters = [*own, *inspect.signature(options).parameters.values()]
-        function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        return function
-
-    return decorate
-
-
-def takes(
-    options: Callable[P, Options],
-) -> Callable[[Callable[..., R]], Callable[Concatenate[Any, P], R]]:
-    """Like `shows`, and for type checkers too, on a method that takes nothing but the options."""
-    return shows(options)
+    return hint(str(typed), names)

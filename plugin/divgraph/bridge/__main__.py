@@ -15,7 +15,8 @@ from divgraph.base.processes import await_end
 from divgraph.bridge.pipe import Pipe
 from divgraph.bridge.worker import serve_forever
 from divgraph.core.options import SelectOptions
-from divgraph.core.selection import Problem, choose
+from divgraph.core.problem import Problem
+from divgraph.core.selection import choose
 from divgraph.core.similarity import Links, SharedNeighbours
 from divgraph.jar.sources import build
 

@@ -3,7 +3,6 @@
 import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields
 from importlib import import_module
 from itertools import count
 from typing import Any
@@ -92,7 +91,7 @@ def _in_camel_case(message: str, arguments: list[Any]) -> str:
 
 
 def _option_names(options: type[Options]) -> set[str]:
-    own = {each.name for each in fields(options)}
+    own = set(options.declared())
     return own.union(*map(_option_names, options.__subclasses__()))
 
 

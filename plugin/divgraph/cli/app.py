@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import Field, fields
 from functools import wraps
 from typing import Annotated, Any
 
@@ -11,10 +10,10 @@ import typer
 from rich.console import Console
 from typer.core import TyperGroup
 
-from divgraph.base.options import Options, option_hint
+from divgraph.base.options import Option, Options, option_hint
 from divgraph.base.progress import Progress
+from divgraph.base.signatures import described
 from divgraph.errors import InputError
-from divgraph.results.tables import shown
 
 Command = Callable[..., None]
 
@@ -50,21 +49,21 @@ def with_options(
     options: type[Options], *, without: tuple[str, ...] = ()
 ) -> Callable[[Command], Command]:
     """Give a command a flag for each option. Those that are set arrive in its `**options`."""
-    declared = {each.name: each for each in fields(options) if each.name not in without}
+    declared = {name: each for name, each in options.declared().items() if name not in without}
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(**arguments: Any) -> None:
             typed = {name: arguments.pop(name) for name in declared}
             given = {
-                name: _from_cli(declared[name], value)
+                name: _from_cli(name, declared[name], value)
                 for name, value in typed.items()
                 if value is not None
             }
             command(**arguments, **given)
 
         *own, _ = inspect.signature(command).parameters.values()
-        parameters = [*own, *map(_flag, declared.values())]
+        parameters = [*own, *map(_flag, declared, declared.values())]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         return run
@@ -72,25 +71,23 @@ def with_options(
     return decorate
 
 
-def _flag_name(option: Field[Any]) -> str:
-    return "--" + option.name.replace("_", "-")
+def _flag_name(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
-def _flag(option: Field[Any]) -> inspect.Parameter:
-    default = shown(option.default) if option.default else False
-    info = typer.Option(_flag_name(option), help=option.metadata["help"], show_default=default)
-    kind = option.metadata["kind"]
-    annotation = Annotated[kind.cli_type | None, info]  # type: ignore[name-defined]
+def _flag(name: str, option: Option) -> inspect.Parameter:
+    info = typer.Option(_flag_name(name), help=described(option), show_default=False)
+    annotation = Annotated[option.kind.cli_type | None, info]  # type: ignore[name-defined]
     return inspect.Parameter(
-        option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
 
 
-def _from_cli(option: Field[Any], typed: Any) -> Any:
+def _from_cli(name: str, option: Option, typed: Any) -> Any:
     try:
-        return option.metadata["kind"].from_cli(typed)
+        return option.kind.from_cli(typed)
     except ValueError as error:
-        raise InputError(f"{_flag_name(option)} takes JSON, not {typed!r}: {error}.") from error
+        raise InputError(f"{_flag_name(name)} takes JSON, not {typed!r}: {error}.") from error
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from divgraph.cli.app import app, messages, progress_bars, results, with_options
 from divgraph.cli.output import Format, FormatFlag, print_rows
-from divgraph.compare.options import FOR_ONE_LIST, CompareOptions
+from divgraph.compare.options import CompareOptions
 from divgraph.local.discovery import find_connection
 from divgraph.results.tables import shown
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @app.command()
-@with_options(CompareOptions, without=FOR_ONE_LIST)
+@with_options(CompareOptions)
 def compare(format: FormatFlag = Format.TABLE, **options: Any) -> None:
     """Print the methods side by side on one query: score kept, density, reach and time."""
     checked = CompareOptions.of(options)
@@ -23,7 +23,7 @@ def compare(format: FormatFlag = Format.TABLE, **options: Any) -> None:
     with connection.open() as database, progress_bars() as progress:
         table = operation.compare(database, checked, progress)
     if format is Format.TABLE:
-        _print_for_reading(table, checked.k)
+        _print_for_reading(table, checked.selection.k)
     else:
         print_rows(_rows(table), format)
     if checked.report is not None:

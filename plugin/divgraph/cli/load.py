@@ -34,7 +34,7 @@ def load(context: typer.Context) -> None:
     commands(context.args, prog_name="divgraph load")
 
 
-def _command(format: str) -> Command:
+def _command(format: Any) -> Command:
     def run(paths: Paths = None, **options: Any) -> None:
         import divgraph_loaders
 

@@ -38,9 +38,9 @@ def rank(format: FormatFlag = Format.TABLE, **options: Any) -> None:
             print_json(_as_json(ranking))
         case Format.CSV:
             print_rows(ranking.to_dicts(), format)
-    if checked.write is not None:
+    if checked.storage.write is not None:
         messages.print("Stored. To see it in Neo4j Browser, open:")
-        messages.print(ranking_link(connection, checked.write), soft_wrap=True)
+        messages.print(ranking_link(connection, checked.storage.write), soft_wrap=True)
 
 
 @app.command()

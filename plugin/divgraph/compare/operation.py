@@ -1,4 +1,4 @@
-"""A comparison from start to end: pose the problem once, and run each method on it."""
+"""A comparison from start to end: read the problem once, and run each method on it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,8 +15,8 @@ from divgraph.errors import InputError
 from divgraph.rank.candidates import Candidates
 from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph
-from divgraph.rank.operation import pose
 from divgraph.rank.pools import pools
+from divgraph.rank.problem import problem_of
 from divgraph.store.runner import Database
 
 
@@ -35,9 +35,10 @@ def compare(
 def _compare_on(
     graph: Graph, options: CompareOptions, progress: Progress
 ) -> tuple[pd.DataFrame, Html]:
-    posed = pose(graph, options, _only_pool(graph, options)).with_similarity(graph)
-    problem, ids = posed.problem, posed.ids
-    methods = options.compared(embeddings=options.embedding is not None)
+    methods = options.compared()
+    selections = [options.for_method(method) for method in methods]
+    read = problem_of(graph, _only_pool(graph, options), options, selections)
+    problem, ids, _ = read.with_similarity(graph)
     values = None
     if options.coverage is not None:
         values = graph.values(ids[: problem.candidates], options.coverage)
@@ -60,7 +61,7 @@ def _compare_on(
 def _only_pool(graph: Graph, options: CompareOptions) -> Candidates:
     """All methods must pick from the same candidates, so the pool cannot grow with a list."""
     growing = pools(graph, options)
-    pool, wanted = next(growing), options.k + options.offset
+    pool, wanted = next(growing), options.selection.k + options.selection.offset
     if len(pool) < wanted and next(growing, None) is not None:
         raise InputError(
             f"k + offset is {wanted:,}, but the pool holds {len(pool):,} of the matches. "

@@ -14,7 +14,7 @@ from divgraph.compare.drawing import Drawing
 from divgraph.compare.markup import Html, render
 from divgraph.compare.options import BASELINE, CompareOptions
 from divgraph.compare.trials import Bench, Trial, tracked
-from divgraph.core.options import options_of
+from divgraph.core.methods import options_of
 from divgraph.results.tables import shown
 
 Properties = Callable[[list[int]], Sequence[Mapping[str, Any]]]
@@ -34,7 +34,7 @@ def without_candidates(options: CompareOptions) -> Html:
 def page(bench: Bench, trials: list[Trial], properties: Properties, progress: Progress) -> Html:
     """The whole page. Only this function reads `bench` and `trials`."""
     options, similarity = bench.options, bench.problem.similarity
-    measures = _measures(options.coverage, embeddings=options.embedding is not None)
+    measures = _measures(options.coverage, embeddings=options.links.embedding is not None)
     rows = {trial.method: bench.row(trial) for trial in trials}
     picks = {trial.method: trial.picks for trial in trials if trial.refused is None}
     # The first diverse method is drawn beside the baseline, and leads the charts.
@@ -48,7 +48,7 @@ def page(bench: Bench, trials: list[Trial], properties: Properties, progress: Pr
         drawing = Drawing(similarity, bench.scores, lists[BASELINE] + lists[lead])
         pair = {
             "lists": lists,
-            "first_rank": options.offset + 1,
+            "first_rank": options.selection.offset + 1,
             "measures": {method: bench.measures(each) for method, each in both.items()},
             "drawing": drawing,
             "names": dict(zip(drawing.nodes, map(_name, properties(drawing.nodes)), strict=True)),
@@ -56,7 +56,11 @@ def page(bench: Bench, trials: list[Trial], properties: Properties, progress: Pr
 
     by_length: Series = {
         method: [
-            {"k": k, "note": f"k = {k}", **bench.measures(picks[method][: options.offset + k])}
+            {
+                "k": k,
+                "note": f"k = {k}",
+                **bench.measures(picks[method][: options.selection.offset + k]),
+            }
             for k in _lengths(rows[method]["picks"])
         ]
         for method in methods

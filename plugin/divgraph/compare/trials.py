@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from divgraph.base.progress import Progress
 from divgraph.compare.coverage import Coverage
-from divgraph.compare.options import BASELINE, CompareOptions
-from divgraph.core.greedy import Greedy
+from divgraph.compare.options import CompareOptions
+from divgraph.core.inputs import Inputs
 from divgraph.core.metrics import measure
+from divgraph.core.options import Tuning
 from divgraph.core.problem import Problem
 from divgraph.core.selection import choose
 from divgraph.errors import DivGraphError
@@ -35,9 +36,8 @@ class Bench:
     ) -> None:
         self.problem = problem
         self.options = options
-        # Metrics are read off a run, so each list is laid in this one in turn.
-        self._run = Greedy(problem, options.for_method(BASELINE))
-        self.scores = self._run.scores[: problem.candidates]
+        self._inputs = Inputs(problem, options.selection.length)
+        self.scores = self._inputs.scores[: problem.candidates]
         self._coverage = None if values is None else Coverage(values, self.scores)
 
     def trial(self, method: str) -> Trial:
@@ -53,15 +53,21 @@ class Bench:
 
     def picks_at(self, method: str, diversity: float) -> list[int]:
         options = self.options.for_method(method)
-        varied = replace(options, diversity=diversity, relevance=None, w=None)
+        # Options that rule out diversity make way for it.
+        declared = Tuning.declared()
+        kept = {
+            name: value
+            for name, value in options.tuning.given().items()
+            if "diversity" not in declared[name].excludes
+        }
+        varied = replace(options, tuning=Tuning.of(kept, {"diversity": diversity}))
         return choose(self.problem, varied).indices
 
     def page(self, picks: list[int]) -> list[int]:
-        return picks[self.options.offset :]
+        return picks[self.options.selection.offset :]
 
     def measures(self, picks: list[int]) -> Measures:
-        self._run.picked = picks
-        metrics = measure(self._run, self.options.offset)
+        metrics = measure(self._inputs, picks, self.options.selection.offset)
         found = {name: getattr(metrics, name) for name in ("score_kept", "density", "reach")}
         return found | (self._coverage.of(self.page(picks)) if self._coverage else {})
 

@@ -1,138 +1,117 @@
-"""The loop that all methods share: it takes the best gain, and minds ties, `seen` and groups."""
+"""The loop that all methods share: it takes the best gain that the rules allow, again and again."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, best_first, safely_scaled
-from divgraph.core.groups import Caps
-from divgraph.core.leaders import Leaders, Refresh
-from divgraph.core.options import SelectOptions
-from divgraph.core.problem import Problem
-from divgraph.core.similarity import Links, Similarity
-from divgraph.core.walks import distribution, pagerank
-from divgraph.errors import InputError
+from divgraph.base.jit import compiled
+from divgraph.core.arrays import Floats, Mask, Positions
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import Method
+from divgraph.core.rules import Rules
 
-MAX_WORK = 10**8  # Picks times nodes, for the methods that go over every node for every pick.
+TIE = 1e-9  # Gains tie if they differ by less than this share of the best one,
+NOISE = 1e-13  # or this share of the best at the start: so much is left when large terms cancel.
+MARGIN = 1e-5  # A gain that is this far behind the best cannot tie with it.
+FEW = 4_096  # Up to this many candidates, a shortlist saves nothing.
+SHORTLIST = 64  # Its first length. Each time that it proves too short, it grows fourfold.
 
 
-class Greedy:
-    """One run of a method: what the method reads, and the picks that it makes.
+def greedy(method: Method, inputs: Inputs) -> Iterator[tuple[int, float]]:
+    """Each pick's position and gain. Ties go to the higher score, then to the earlier position."""
+    rules = Rules(inputs.problem)
+    shortlist = _Shortlist(method, inputs.scores, rules.is_open)
+    for position in inputs.seen:
+        method.add(position)
+    for left in reversed(range(inputs.wanted)):
+        position, gain = shortlist.best(method.floor())
+        if position < 0 and rules.is_open.any():  # All are below the floor: take the nearest.
+            position, gain = shortlist.best(inputs.scores[rules.is_open].max())
+        if position < 0:
+            return
+        yield position, gain
+        if left:
+            rules.add(position)
+            method.add(position)
 
-    Arrays cover the similarity's positions. Those past the candidates score 0.
+
+class _Shortlist:
+    """Lazy evaluation: the positions with the highest ceilings, and a bar that no other is above.
+
+    So if the best gain on the shortlist is above the bar, it is the best of all.
     """
 
-    def __init__(self, problem: Problem, options: SelectOptions) -> None:
-        self.problem = problem
-        self.similarity = problem.similarity or _no_links(problem)
-        self.size = self.similarity.size
-        self.is_open = np.zeros(self.size, np.bool_)
-        self.is_open[: problem.candidates] = True
-        self.scores = self._scores(options.direction or "both")
-        self.seen = sorted(set(map(int, problem.seen)))
-        self._caps = Caps.of(problem.groups, options.max_per_group)
-        for position in self.seen:
-            self._close(position)
-        self.wanted = min(options.k + options.offset, problem.candidates) if options.k else 0
-        self.picked: list[int] = []
-        self.gains: list[float] = []
+    def __init__(self, method: Method, scores: Floats, is_open: Mask) -> None:
+        self._method, self._scores, self._is_open = method, scores, is_open
+        ceilings = method.ceilings
+        self._ceilings = np.zeros(len(scores)) if ceilings is None else ceilings.copy()
+        self._noise = NOISE * abs(self._ceilings.item(self._ceilings.argmax()))
+        self._positions = np.arange(len(scores))
+        self._bar = -np.inf
+        # Candidates that score less than this were not considered for the shortlist.
+        self._floor = -np.inf if ceilings is None or len(scores) <= FEW else np.inf
 
-    @cached_property
-    def relevance(self) -> Floats:
-        """The scores, for a method that cannot take negative ones."""
-        if self.scores.min() < 0:
-            position = int(np.argmax(self.scores < 0))
-            raise InputError(
-                f"The score of {self.problem.describe(position)} is negative: "
-                f"{self.scores[position]:g}. Only top, mmr and dpp take negative scores."
-            )
-        return safely_scaled(self.scores)
+    def best(self, floor: float) -> tuple[int, float]:
+        """The best open position that scores `floor` or more, or -1; and its gain."""
+        length = min(len(self._positions), 4 * SHORTLIST)
+        if floor < self._floor:
+            self._rebuild(length := SHORTLIST, floor)
+        while True:
+            positions = _eligible(self._positions, self._is_open, self._scores, floor)
+            best, gain, least_tie = -1, 0.0, -np.inf
+            if len(positions):
+                gains = self._method.gains(positions)
+                at, least_tie = best_of(positions, gains, self._scores, self._noise)
+                best, gain = positions.item(at), gains.item(at)
+                if self._bar > -np.inf:
+                    self._ceilings[positions] = gains
+            if self._bar == -np.inf or least_tie > self._bar:
+                return best, gain
+            self._rebuild(length := 4 * length, floor)
 
-    @cached_property
-    def prior(self) -> Floats:
-        """Where walks restart: by the given scores, or else at any candidate."""
-        candidates = self.problem.candidates
-        given = None if self.problem.scores is None else self.relevance[:candidates]
-        return self._padded(distribution(given, candidates))
-
-    @property
-    def graph(self) -> Similarity:
-        """The similarity, for a method that needs it symmetric and free of negative values."""
-        return self.similarity.graph()
-
-    @cached_property
-    def plain_order(self) -> list[int]:
-        """The best-scored candidates, seen or not: enough of them to fill the list."""
-        scores = self.scores[: self.problem.candidates]
-        order: list[int] = best_first(scores, self.wanted + len(self.seen)).tolist()
-        return order
-
-    def picks(
-        self, gains: Floats, refresh: Refresh | None = None, floors: Iterator[float] | None = None
-    ) -> Iterator[int]:
-        """Yield the seen positions, then each best one, for the method to lower `gains` in place.
-
-        A lazy method leaves gains too high, and corrects them when `refresh` names positions.
-        `floors` gives the lowest score that each pick may have.
-        """
-        leaders = Leaders(gains, self.scores, self.is_open, refresh)
-        yield from self.seen
-        for left in reversed(range(self.wanted)):
-            position = leaders.best(next(floors, -np.inf) if floors else -np.inf)
-            if position < 0:
-                return
-            self._pick(position, gains)
-            if left:
-                yield position
-
-    def take(self, gains: Floats) -> None:
-        """Pick by gains that never change."""
-        for _ in self.picks(gains):
-            pass
-
-    def take_each(self, gains_after: Callable[[Mask], Floats]) -> None:
-        """Pick by gains that are worked out afresh each time, from a mask of the picks so far."""
-        self.limit_work()
-        is_picked = np.zeros(self.size, np.bool_)
-        is_picked[self.seen] = True
-        while len(self.picked) < self.wanted and self.is_open.any():
-            gains = gains_after(is_picked)
-            position = Leaders(gains, self.scores, self.is_open).best()
-            self._pick(position, gains)
-            is_picked[position] = True
-
-    def limit_work(self, each: int | None = None) -> None:
-        """Refuse a list too long for a method that handles `each` values, or all nodes, a pick."""
-        picks, most = self.wanted + len(self.seen), MAX_WORK // (each or self.size)
-        if picks > most:
-            raise InputError(
-                f"On this input, this method makes at most {most:,} picks, counting offset and "
-                f"seen, not {picks:,}. Lower k, rank fewer candidates or use gender."
-            )
-
-    def _pick(self, position: int, gains: Floats) -> None:
-        self.picked.append(position)
-        self.gains.append(gains.item(position))
-        self._close(position)
-
-    def _close(self, position: int) -> None:
-        self.is_open[position] = False
-        if self._caps:
-            for members in self._caps.filled_by(position):
-                self.is_open[members] = False
-
-    def _scores(self, direction: str) -> Floats:
-        if self.problem.scores is not None:
-            return self._padded(self.problem.scores)
-        return pagerank(self.similarity, self.prior, direction) * self.is_open
-
-    def _padded(self, values: Floats) -> Floats:
-        padded = np.zeros(self.size)
-        padded[: len(values)] = values
-        return padded
+    def _rebuild(self, length: int, floor: float) -> None:
+        # Later picks have lower floors. Include their candidates now, to rebuild less often.
+        self._floor = floor - abs(floor) / 2
+        positions = np.flatnonzero(self._is_open & (self._scores >= self._floor))
+        ceilings = self._ceilings[positions]
+        lowest = np.partition(ceilings, -length)[-length] if length < len(ceilings) else -np.inf
+        self._positions = positions[ceilings >= lowest]
+        self._bar = ceilings.max(where=ceilings < lowest, initial=-np.inf)
 
 
-def _no_links(problem: Problem) -> Links:
-    size = max(problem.candidates, max(problem.seen, default=-1) + 1)
-    return Links.from_pairs(size, np.empty(0, np.int32), np.empty(0, np.int32))
+@compiled
+def _eligible(positions: Positions, is_open: Mask, scores: Floats, floor: float) -> Positions:
+    kept, count = np.empty_like(positions), 0
+    for position in positions:
+        kept[count] = position
+        count += is_open[position] and scores[position] >= floor
+    return kept[:count]
+
+
+@compiled
+def best_of(positions: Positions, gains: Floats, scores: Floats, noise: float) -> tuple[int, float]:
+    """The place in `positions` of the one to pick, and the least gain that ties with the best."""
+    most = -np.inf
+    for gain in gains:
+        if gain > most:
+            most = gain
+    least_tie = most - TIE * abs(most) - noise
+    best, best_score = 0, -np.inf
+    for at in range(len(positions)):
+        if gains[at] >= least_tie and scores[positions[at]] > best_score:
+            best, best_score = at, scores[positions[at]]
+    return best, least_tie
+
+
+@compiled
+def best_in_front(positions: Positions, gains: Floats) -> Positions:
+    """The positions, led by the one whose gain was highest when it was last worked out.
+
+    A lazy method brings that one up to date first, and then only those that could beat it.
+    """
+    ordered, best = positions.copy(), 0
+    for at in range(len(positions)):
+        if gains[positions[at]] > gains[positions[best]]:
+            best = at
+    ordered[0], ordered[best] = positions[best], positions[0]
+    return ordered

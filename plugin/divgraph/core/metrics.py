@@ -1,25 +1,25 @@
 """What a list covers, and how it compares with the plain top k."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Mask, Positions, safely_scaled
-from divgraph.core.greedy import Greedy
+from divgraph.core.inputs import Inputs
 from divgraph.core.similarity import Cosine, Similarity
 from divgraph.results.ranking import Metrics
 
 NO_CANDIDATES = Metrics(0, None, None, None, None, None, None)
 
 
-def measure(run: Greedy, offset: int) -> Metrics:
+def measure(inputs: Inputs, picks: list[int], offset: int) -> Metrics:
     """The metrics of the picks from `offset` on, beside the same page of the plain order."""
-    candidates, similarity = run.problem.candidates, run.problem.similarity
-    page, seen = run.picked[offset:], set(run.seen)
-    top = [position for position in run.plain_order if position not in seen]
-    top = top[offset : len(run.picked)]
-    kept = _score_kept(*(list(map(run.scores.item, each)) for each in (page, top)))
+    candidates, similarity = inputs.candidates, inputs.problem.similarity
+    page, seen = picks[offset:], set(inputs.seen)
+    top = [position for position in inputs.plain_order if position not in seen]
+    top = top[offset : len(picks)]
+    kept = _score_kept(*(list(map(inputs.scores.item, each)) for each in (page, top)))
     if similarity is None:
         return Metrics(candidates, None, kept, None, None, None, None)
     if isinstance(similarity, Cosine):
@@ -27,23 +27,23 @@ def measure(run: Greedy, offset: int) -> Metrics:
             similarity.mean_among(each) if len(each) > 1 else None for each in (page, top)
         )
         return Metrics(candidates, None, kept, density, None, top_density, None)
-    scores = safely_scaled(run.scores)
+    scores = safely_scaled(inputs.scores)
     total = float(scores.sum()) if scores.min() >= 0 else 0.0
-    spreads = (_spread(similarity, each, scores, total) for each in (page, top))
+    spreads = (_density_and_reach(similarity, each, scores, total) for each in (page, top))
     return Metrics(candidates, similarity.linked(candidates), kept, *next(spreads), *next(spreads))
 
 
-def covered(run: Greedy) -> Iterator[Positions | None]:
+def covered(inputs: Inputs, picks: Sequence[int]) -> Iterator[Positions | None]:
     """For each pick, the candidates that are linked to it and to no earlier pick or seen node."""
-    similarity = run.problem.similarity
+    similarity = inputs.problem.similarity
     if similarity is None or isinstance(similarity, Cosine):
-        yield from [None] * len(run.picked)
+        yield from [None] * len(picks)
         return
-    is_covered = np.zeros(run.size, np.bool_)
-    is_covered[run.problem.candidates :] = True
-    for position in run.seen:
+    is_covered = np.zeros(inputs.size, np.bool_)
+    is_covered[inputs.candidates :] = True
+    for position in inputs.seen:
         is_covered[similarity.neighbours(position)] = True
-    for position in run.picked:
+    for position in picks:
         neighbours = similarity.neighbours(position)
         fresh = np.empty_like(neighbours)
         yield fresh[: _mark(neighbours, is_covered, fresh)]
@@ -56,10 +56,9 @@ def _score_kept(scores: list[float], top_scores: list[float]) -> float | None:
     return sum(score / best for score in scores) / sum(score / best for score in top_scores)
 
 
-def _spread(
+def _density_and_reach(
     similarity: Similarity, listed: list[int], scores: Floats, total: float
 ) -> tuple[float | None, float | None]:
-    """The density and the reach of a list."""
     is_listed = np.zeros(similarity.size, np.bool_)
     is_listed[listed] = True
     last_link = np.zeros(similarity.size, np.int32)  # 1 + the last pick seen to link there.

@@ -12,14 +12,21 @@ from divgraph.core.similarity import Similarity
 class Problem:
     """The candidates are the positions from 0 up to `candidates`.
 
-    The similarity may be larger: its further positions are `seen` nodes that are not candidates.
-    `groups` has None, a value or a list of values for each candidate, and may go on to cover
-    those further positions. `describe` names a position in messages.
+    Seen nodes that are no candidates have the positions after them.
     """
 
     candidates: int
-    scores: Floats | None
+    scores: Floats | None  # Without them, PageRank stands in.
     similarity: Similarity | None
     seen: Sequence[int] = ()
-    groups: Sequence[Any] | None = None
-    describe: Describe = by_position
+    groups: Sequence[Any] | None = None  # None, a value or a list of values for each position.
+    max_per_group: int | None = None
+    direction: str | None = None  # "out" for walks that follow links only forwards.
+    describe: Describe = by_position  # Names a position in messages.
+
+    @property
+    def size(self) -> int:
+        """The number of positions."""
+        if self.similarity is not None:
+            return self.similarity.size
+        return max(self.candidates, max(self.seen, default=-1) + 1)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from divgraph.base.options import is_number
+from divgraph.base.kinds import is_number
 from divgraph.base.spelling import unknown
 from divgraph.core.arrays import Floats, Positions, best_first
 from divgraph.errors import InputError
 from divgraph.rank.graph import Graph
-from divgraph.rank.options import RankOptions
+from divgraph.rank.options import FilterOptions, SourceOptions
 from divgraph.store.candidates import Columns
 from divgraph.store.relationships import Ids
 from divgraph.store.values import as_numbers, brief_or_missing, is_missing
@@ -52,9 +52,9 @@ class Candidates:
         ranked = np.lexsort((numbers,) if self.scores is None else (-self.scores, numbers))
         return self.at(ranked[np.diff(numbers[ranked], prepend=-1) > 0])
 
-    def admitted(self, graph: Graph, options: RankOptions) -> "Candidates":
+    def admitted(self, graph: Graph, filter: FilterOptions) -> "Candidates":
         """Those that pass `label` and `where`."""
-        if not options.given("label", "where") or not len(self):
+        if not (filter.label or filter.where) or not len(self):
             return self
         return self.at(np.flatnonzero(np.isin(self.ids, graph.admitted(self.ids))))
 
@@ -69,43 +69,43 @@ class Candidates:
 NO_CANDIDATES = Candidates(np.empty(0, np.int64), np.empty(0))
 
 
-def gather(graph: Graph, options: RankOptions, excluded: Ids) -> Candidates:
+def gather(graph: Graph, source: SourceOptions, filter: FilterOptions, excluded: Ids) -> Candidates:
     """The candidates that pass the filters. Without scores, `pool` is still to apply."""
-    columns = graph.scan() if options.candidates is None else _listed(graph, options)
-    named = options.query is not None or options.candidates is not None
+    columns = graph.scan() if source.candidates is None else _listed(graph, source)
+    named = source.query is not None or source.candidates is not None
     ids = np.asarray(columns.ids, np.int64)
     scores = None if columns.scores is None else as_numbers(columns.scores)
     found = Candidates(ids, scores, columns.groups).without(excluded)
     if named:
-        found = found.admitted(graph, options)
-    if named and options.score is not None:
+        found = found.admitted(graph, filter)
+    if named and source.score is not None:
         if scores is not None:
             raise InputError("score would be ignored: the candidates bring their own scores.")
-        columns = Columns(found.ids, graph.values(found.ids, options.score))
+        columns = Columns(found.ids, graph.values(found.ids, source.score))
         found = replace(found, scores=as_numbers(columns.scores or []))
-    found = _with_usable_scores(graph, options, found, columns)
-    return (found.distinct() if named else found).best(options.pool or len(found))
+    found = _with_usable_scores(graph, source, found, columns)
+    return (found.distinct() if named else found).best(filter.pool or len(found))
 
 
 def _with_usable_scores(
-    graph: Graph, options: RankOptions, found: Candidates, columns: Columns
+    graph: Graph, source: SourceOptions, found: Candidates, columns: Columns
 ) -> Candidates:
     if found.scores is None or columns.scores is None or np.isfinite(found.scores).all():
         return found
     unusable = set(found.ids[~np.isfinite(found.scores)].tolist())
     for id, value in zip(columns.ids, columns.scores, strict=True):
         if id in unusable and not is_number(value) and (node := graph.describe(int(id))):
-            if options.score is not None and is_missing(value):
-                graph.values(found.ids, options.score)  # Raises if no node has the property.
-            name = "score" if options.score is None else f"score ({options.score})"
+            if source.score is not None and is_missing(value):
+                graph.values(found.ids, source.score)  # Raises if no node has the property.
+            name = "score" if source.score is None else f"score ({source.score})"
             raise InputError(
                 f"The {name} of {node} must be a finite number, but is {brief_or_missing(value)}."
             )
     return found.at(np.flatnonzero(np.isfinite(found.scores)))  # The rest have been deleted.
 
 
-def _listed(graph: Graph, options: RankOptions) -> Columns:
-    nodes, scores, groups = unpack("candidates", options.candidates, "score", "group")
+def _listed(graph: Graph, source: SourceOptions) -> Columns:
+    nodes, scores, groups = unpack("candidates", source.candidates, "score", "group")
     return Columns(graph.find("candidates", nodes), scores, groups)
 
 

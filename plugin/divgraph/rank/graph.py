@@ -31,7 +31,7 @@ class Graph(Walkable, Protocol):
     def matches(self, count: int) -> Columns:
         """The best matches of `search` or `vector`."""
 
-    def relevance(self, scores: Floats) -> Floats:
+    def zero_based(self, scores: Floats) -> Floats:
         """The candidates' scores on a scale where 0 means unrelated."""
 
     def admitted(self, ids: Ids) -> Sequence[int] | Ids:

@@ -11,7 +11,7 @@ from divgraph.base.batching import slices
 from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Cosine, Links, SharedNeighbours, Similarity, TopicCloseness
 from divgraph.errors import InputError
-from divgraph.rank.options import RankOptions
+from divgraph.rank.options import LinkOptions, ProblemOptions
 from divgraph.store import adjacency, candidates, indexes, nodes, relationships
 from divgraph.store.candidates import Columns
 from divgraph.store.names import require
@@ -28,29 +28,34 @@ MAX_VECTOR_VALUES = 1_000_000_000
 class LiveGraph:
     """Names are checked only where the data gives no proof of them, which spares a round trip."""
 
-    def __init__(self, runner: Runner, options: RankOptions) -> None:
+    def __init__(self, runner: Runner, options: ProblemOptions) -> None:
         self._runner = runner
-        self._options = options
-        self._parameters = options.parameters or {}
+        self._source, self._filter, self._links = options.source, options.filter, options.links
+        self._parameters = self._filter.parameters or {}
+        # Only then is the column `group` of a query read.
+        self._grouped = options.rules.max_per_group is not None and options.rules.group is None
         self._verdicts: set[bool] = set()  # Of each call of `admitted`, whether any node passed.
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
-        label, key = self._options.label, self._options.key
+        label, key = self._filter.label, self._filter.key
         return np.array(nodes.find(self._runner, option, [*(references or ())], label, key), int)
 
     def scan(self) -> Columns:
-        runner, options = self._runner, self._options
-        if options.query is not None:
-            grouped = options.max_per_group is not None and options.group is None
-            return candidates.from_query(runner, options.query, self._parameters, grouped)
-        label = str(options.label)
+        runner = self._runner
+        if self._source.query is not None:
+            return candidates.from_query(
+                runner, self._source.query, self._parameters, self._grouped
+            )
+        label = str(self._filter.label)
         count = candidates.count_nodes(runner, label)
-        if options.where is None:
+        if self._filter.where is None:
             candidates.check_candidate_count(count)
-            if count > adjacency.FEW and options.pool is None:
+            if count > adjacency.FEW and self._filter.pool is None:
                 for pattern in self._patterns:
                     adjacency.check_relationship_count(adjacency.count_from(runner, label, pattern))
-        found = candidates.with_label(runner, label, options.score, options.where, self._parameters)
+        found = candidates.with_label(
+            runner, label, self._source.score, self._filter.where, self._parameters
+        )
         # Ties go to the earlier candidate, so their order must not be left to the planner.
         ids = np.array(found.ids, np.int64)
         if (np.diff(ids) > 0).all():
@@ -59,30 +64,28 @@ class LiveGraph:
         return Columns(ids[order], found.scores and [found.scores[each] for each in order.tolist()])
 
     def matches(self, count: int) -> Columns:
-        if self._options.search is not None:
-            return indexes.text_matches(self._runner, self._index, self._options.search, count)
-        vector = list(self._options.vector or ())
+        if self._source.search is not None:
+            return indexes.text_matches(self._runner, self._index, self._source.search, count)
+        vector = list(self._source.vector or ())
         return indexes.vector_matches(self._runner, self._index, vector, count)
 
-    def relevance(self, scores: Floats) -> Floats:
+    def zero_based(self, scores: Floats) -> Floats:
         # A cosine index scores (1 + cos) / 2, by which an unrelated node is half as good as any.
-        cosine = (
-            self._options.vector is not None and str(self._index.similarity).upper() == "COSINE"
-        )
+        cosine = self._source.vector is not None and str(self._index.similarity).upper() == "COSINE"
         return np.maximum(2 * scores - 1, 0) if cosine else scores
 
     def admitted(self, ids: Ids) -> list[int]:
-        label, where = self._options.label, self._options.where
+        label, where = self._filter.label, self._filter.where
         kept = candidates.admitted(self._runner, ids.tolist(), label, where, self._parameters)
         self._verdicts.add(bool(kept))
         return kept
 
     def check_filter(self) -> None:
-        if self._options.where is not None and self._verdicts == {False}:
-            check_spelling(self._runner, self._options.where)
+        if self._filter.where is not None and self._verdicts == {False}:
+            check_spelling(self._runner, self._filter.where)
 
     def count(self) -> int | None:
-        label = self._options.label
+        label = self._filter.label
         return None if label is None else candidates.count_nodes(self._runner, label)
 
     def degrees(self, ids: Ids) -> Ids:
@@ -92,23 +95,24 @@ class LiveGraph:
         return adjacency.neighbours_of(self._runner, self._walked, ids, degrees)
 
     def similarity(self, ids: Ids) -> Similarity | None:
-        options = self._options
-        if options.relationship is not None:
+        if self._links.relationship is not None:
             [pattern] = self._patterns
-            links = adjacency.links_among(self._runner, pattern, ids, options.seeds is not None)
-            return similarity_of(options, ids, self._proven(pattern, links))
-        if options.through is not None:
+            links = adjacency.links_among(
+                self._runner, pattern, ids, self._source.seeds is not None
+            )
+            return similarity_of(self._links, ids, self._proven(pattern, links))
+        if self._links.through is not None:
             parts = [
                 self._proven(pattern, adjacency.neighbours_of(self._runner, pattern, ids))
                 for pattern in self._patterns
             ]
-            return similarity_of(options, ids, Pairs.join(parts))
-        if options.embedding is not None:
-            return Cosine(self._vectors(ids, options.embedding))
-        if options.topics is not None:
+            return similarity_of(self._links, ids, Pairs.join(parts))
+        if self._links.embedding is not None:
+            return Cosine(self._vectors(ids, self._links.embedding))
+        if self._links.topics is not None:
             from divgraph.store.topics.labels import topics_of
 
-            found = topics_of(self._runner, options.topics, ids.tolist())
+            found = topics_of(self._runner, self._links.topics, ids.tolist())
             return TopicCloseness.from_topics(len(ids), *found)
         return None
 
@@ -118,7 +122,7 @@ class LiveGraph:
         They go by positions in `ids`. Other nodes that `through` reaches get the positions after.
         """
         runner = self._runner
-        if self._options.relationship is not None:
+        if self._links.relationship is not None:
             [pattern] = self._patterns
             links = self._proven(pattern, adjacency.all_links_among(runner, pattern, ids))
             return links, links
@@ -157,45 +161,46 @@ class LiveGraph:
     @property
     def omitted(self) -> list[str]:
         """The vector properties that the options name, which picks do not carry."""
-        indexed = [] if self._options.vector is None else self._index.properties[:1]
-        return indexed if self._options.embedding is None else [self._options.embedding, *indexed]
+        indexed = [] if self._source.vector is None else self._index.properties[:1]
+        return indexed if self._links.embedding is None else [self._links.embedding, *indexed]
 
     @cached_property
     def _index(self) -> Index:
-        kind = "VECTOR" if self._options.search is None else "FULLTEXT"
-        return indexes.find_index(self._runner, str(self._options.index), kind)
+        kind = "VECTOR" if self._source.search is None else "FULLTEXT"
+        return indexes.find_index(self._runner, str(self._source.index), kind)
 
     @cached_property
     def _patterns(self) -> list[Pattern]:
         """What the similarity reads: a pattern for each direction."""
-        if (joining := self._options.relationship) is not None:
+        if (joining := self._links.relationship) is not None:
             # Both ends are candidates, so only a label from a topic model can be divgraph's own.
-            return [Pattern(tuple(joining), "out", self._options.weight, LABELED_AS in joining)]
+            return [Pattern(tuple(joining), "out", self._links.weight, LABELED_AS in joining)]
         types: dict[Direction, list[str]] = {}
-        for direction, name in map(_way_and_type, self._options.through or ()):
+        for direction, name in map(_way_and_type, self._links.through or ()):
             types.setdefault(direction, []).append(name)
         patterns = (Pattern(tuple(names), direction) for direction, names in types.items())
         return [pattern.guarded_if_needed(self._runner) for pattern in patterns]
 
     @cached_property
     def _walked(self) -> Pattern:
-        options = self._options
-        similar = options.relationship or [_way_and_type(each)[1] for each in options.through or ()]
-        types = tuple(dict.fromkeys(options.walk or similar))
-        if options.walk is not None:
+        similar = self._links.relationship or [
+            _way_and_type(each)[1] for each in self._links.through or ()
+        ]
+        types = tuple(dict.fromkeys(self._source.walk or similar))
+        if self._source.walk is not None:
             require(self._runner, "relationship type", *types)
-        weight = options.weight if set(types) <= set(similar) else None
-        direction: Direction = "out" if options.direction == "out" else "both"
+        weight = self._links.weight if set(types) <= set(similar) else None
+        direction: Direction = "out" if self._links.direction == "out" else "both"
         return Pattern(types, direction, weight).guarded_if_needed(self._runner)
 
     def _proven(self, pattern: Pattern, pairs: Pairs) -> Pairs:
         """The pairs, once the names that they do not prove have been checked."""
-        runner, options = self._runner, self._options
+        runner = self._runner
         if len(pattern.types) > 1 or not len(pairs.near):
             require(runner, "relationship type", *pattern.types)
             require(runner, "property", pattern.weight)
-            if options.relationship is not None and options.label is not None:
-                adjacency.check_joins(runner, options.label, pattern.types)
+            if self._links.relationship is not None and self._filter.label is not None:
+                adjacency.check_joins(runner, self._filter.label, pattern.types)
         return pairs
 
     def _vectors(self, ids: Ids, name: str) -> Floats:
@@ -223,9 +228,9 @@ class LiveGraph:
         return vectors
 
 
-def similarity_of(options: RankOptions, ids: Ids, pairs: Pairs) -> Similarity:
+def similarity_of(links: LinkOptions, ids: Ids, pairs: Pairs) -> Similarity:
     """From pairs of positions in `ids` or, with `through`, of a position and a neighbour's id."""
-    if options.relationship is not None:
+    if links.relationship is not None:
         return Links.from_pairs(len(ids), *pairs)
     near, far, _ = pairs.keep(ids[pairs.near] != pairs.far)  # A node is not its own neighbour.
     return SharedNeighbours.from_pairs(len(ids), near, far)

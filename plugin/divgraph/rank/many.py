@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from divgraph.base.batching import batched
-from divgraph.base.options import MAP, brief, is_list
+from divgraph.base.kinds import MAP, brief, is_list
 from divgraph.base.progress import Progress, silent
 from divgraph.cluster import run_batches
 from divgraph.errors import DivGraphError, InputError
@@ -82,7 +82,7 @@ def _checked(requests: Iterable[Request], common: Request) -> list[Request]:
     for number, request in enumerate(requests, start=1):
         with _naming(number):
             checked.append(_portable(MAP.check("A request", request)))
-            name = RankOptions.of(common, checked[-1]).write
+            name = RankOptions.of(common, checked[-1]).storage.write
             if name is not None and name in names:
                 raise InputError(f"An earlier request writes {name!r} too.")
             names.add(name)
@@ -93,19 +93,23 @@ def _rank_batch(
     common: Request, skip_stored: bool, database: Database, batch: list[tuple[int, Request]]
 ) -> _Outcome:
     requests = {number: RankOptions.of(common, request) for number, request in batch}
-    names = [options.write for options in requests.values() if options.write is not None]
+    names = [
+        options.storage.write for options in requests.values() if options.storage.write is not None
+    ]
 
     def work(runner: Runner) -> list[Ranking | None]:
         skipped = rankings.names(runner, names) if skip_stored else []
         results = []
         for number, options in requests.items():
             with _naming(number):
-                results.append(None if options.write in skipped else rank_in(runner, options))
+                results.append(
+                    None if options.storage.write in skipped else rank_in(runner, options)
+                )
         return results
 
     results = database.write(work, RANKING) if names else database.read(work)
     has_stored = any(
-        options.write is not None and result is not None
+        options.storage.write is not None and result is not None
         for options, result in zip(requests.values(), results, strict=True)
     )
     return _Outcome(batch[0][0], batch[-1][0], results, has_stored)

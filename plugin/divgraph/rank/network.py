@@ -13,7 +13,7 @@ from divgraph.core.arrays import Floats
 from divgraph.core.similarity import Similarity
 from divgraph.errors import InputError
 from divgraph.rank.live import similarity_of
-from divgraph.rank.options import RankOptions
+from divgraph.rank.options import ProblemOptions
 from divgraph.store.candidates import Columns
 from divgraph.store.nodes import NO_NODE, Details, element_id_of, is_element_id, key_values
 from divgraph.store.relationships import Ids, Pairs
@@ -69,21 +69,21 @@ class Network:
 
 
 class NetworkGraph:
-    def __init__(self, network: Network, options: RankOptions) -> None:
+    def __init__(self, network: Network, options: ProblemOptions) -> None:
         self._network = network
-        self._options = options
+        self._source, self._filter, self._links = options.source, options.filter, options.links
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
         return np.array([self._find(option, each) for each in references or ()], np.int64)
 
     def scan(self) -> Columns:
-        score = self._options.score
+        score = self._source.score
         return Columns(np.arange(len(self._network)), None if score is None else self._held(score))
 
     def matches(self, count: int) -> Columns:
         raise InputError("A snapshot holds no index: use search and vector on the database.")
 
-    def relevance(self, scores: Floats) -> Floats:
+    def zero_based(self, scores: Floats) -> Floats:
         return scores
 
     def admitted(self, ids: Ids) -> Ids:
@@ -106,10 +106,10 @@ class NetworkGraph:
         if len(ids) == len(network) and (np.diff(ids) > 0).all():
             return network.similarity
         pairs = network.compared.of(ids)
-        if self._options.relationship is not None:
+        if self._links.relationship is not None:
             far = pd.Index(ids).get_indexer(pairs.far)
             pairs = pairs._replace(far=far).keep(far >= 0)
-        return similarity_of(self._options, ids, pairs)
+        return similarity_of(self._links, ids, pairs)
 
     def values(self, ids: Ids, name: str) -> list[Any]:
         values = self._held(name)
@@ -126,14 +126,14 @@ class NetworkGraph:
         }
 
     def describe(self, id: int) -> str:
-        key = self._options.key
+        key = self._filter.key
         name = "" if key is None else f" ({self._held(key)[id]!r})"
         return f"node {self._network.element_ids[id]}{name}"
 
     @property
     def _walked(self) -> Rows:
         network = self._network
-        return network.outgoing if self._options.direction == "out" else network.undirected
+        return network.outgoing if self._links.direction == "out" else network.undirected
 
     def _find(self, option: str, reference: Any) -> int:
         keys, element_ids = self._network.keys, self._network.element_ids
@@ -143,7 +143,7 @@ class NetworkGraph:
             id = next((keys[each] for each in key_values(name) if each in keys), None)
             if id is None:
                 raise InputError(
-                    f"{option}: no {self._options.label!r} node has the {self._options.key} "
+                    f"{option}: no {self._filter.label!r} node has the {self._filter.key} "
                     f"{name!r} in the snapshot."
                 )
         elif name in element_ids:

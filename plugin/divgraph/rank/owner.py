@@ -1,32 +1,37 @@
 """The node that a stored list is for."""
 
+from typing import Any
+
 from divgraph.errors import InputError
 from divgraph.rank.candidates import unpack
-from divgraph.rank.options import RankOptions
+from divgraph.rank.options import FilterOptions, RankOptions, SourceOptions
 from divgraph.store import nodes
 from divgraph.store.runner import Runner
 
 
 def owner_of(runner: Runner, options: RankOptions) -> str | None:
     """The element id of `owner`, if there is one."""
-    if options.owner is None:
+    storage, filter = options.storage, options.filter
+    if storage.owner is None:
         return None
-    if options.owner_label is None:
-        _check_unambiguous(runner, options)
-    label = options.owner_label or options.label
-    ids = nodes.resolve(runner, "owner", [options.owner], label, options.key)
+    if storage.owner_label is None:
+        _check_unambiguous(runner, storage.owner, filter, options.source)
+    label = storage.owner_label or filter.label
+    ids = nodes.resolve(runner, "owner", [storage.owner], label, filter.key)
     [element_id] = nodes.element_ids_of(runner, ids)
     if not element_id:
         raise InputError("owner: the node has been deleted.")
     return str(element_id)
 
 
-def _check_unambiguous(runner: Runner, options: RankOptions) -> None:
+def _check_unambiguous(
+    runner: Runner, owner: Any, filter: FilterOptions, source: SourceOptions
+) -> None:
     """A list is seldom for a node of the label that it lists, unless that node is a seed."""
-    label, key, owner = options.label, options.key, options.owner
+    label, key = filter.label, filter.key
     if label is None or key is None or nodes.element_id_of("owner", owner, keyed=True):
         return
-    [seeds, _] = unpack("seeds", options.seeds, "weight")
+    [seeds, _] = unpack("seeds", source.seeds, "weight")
     if owner in seeds or not (others := nodes.other_labels_with(runner, label, key, owner)):
         return
     doubt = InputError(

@@ -12,7 +12,7 @@ import numpy as np
 
 from divgraph.rank.candidates import NO_CANDIDATES, Candidates, gather
 from divgraph.rank.graph import Graph
-from divgraph.rank.options import DEFAULT_POOL, RankOptions
+from divgraph.rank.options import DEFAULT_POOL, FilterOptions, ProblemOptions
 from divgraph.rank.seeds import NearSeeds
 from divgraph.store.candidates import MAX_CANDIDATES, check_candidate_count
 from divgraph.store.nodes import NO_NODE
@@ -26,21 +26,24 @@ class Matches(Protocol):
         """The pool with more matches, up to `size`. With none more only if there are none."""
 
 
-def pools(graph: Graph, options: RankOptions) -> Iterator[Candidates]:
+def pools(graph: Graph, options: ProblemOptions) -> Iterator[Candidates]:
     """At least one pool. Nothing is read for the next until it is asked for."""
-    excluded = np.append(graph.find("exclude", options.exclude), NO_NODE)
-    if options.seeds is None and options.index is None:
-        yield gather(graph, options, excluded)
+    source, filter = options.source, options.filter
+    excluded = np.append(graph.find("exclude", filter.exclude), NO_NODE)
+    if source.seeds is None and source.index is None:
+        yield gather(graph, source, filter, excluded)
         return
-    matches: Matches = (IndexMatches if options.seeds is None else NearSeeds)(
-        graph, options, excluded
+    matches: Matches = (
+        IndexMatches(graph, filter, excluded)
+        if source.seeds is None
+        else NearSeeds(graph, options, excluded)
     )
-    size = options.pool or DEFAULT_POOL
+    size = filter.pool or DEFAULT_POOL
     pool, before = matches.fill(NO_CANDIDATES, size), -1
     while len(pool) > before:
         check_candidate_count(len(pool))
         yield pool
-        if len(pool) in (0, options.pool):
+        if len(pool) in (0, filter.pool):
             return
         size *= WIDENING if len(pool) == size else 1
         pool, before = matches.fill(pool, size), len(pool)
@@ -49,8 +52,8 @@ def pools(graph: Graph, options: RankOptions) -> Iterator[Candidates]:
 class IndexMatches:
     """The best matches of `search` or `vector` that pass the filters."""
 
-    def __init__(self, graph: Graph, options: RankOptions, excluded: Ids) -> None:
-        self._graph, self._options, self._excluded = graph, options, excluded
+    def __init__(self, graph: Graph, filter: FilterOptions, excluded: Ids) -> None:
+        self._graph, self._filter, self._excluded = graph, filter, excluded
         self._found = NO_CANDIDATES
         self._checked = excluded  # So that `where` meets each node once.
         self._asked = 0
@@ -67,6 +70,6 @@ class IndexMatches:
             assert hits.scores is not None
             new = hits.at(np.lexsort((hits.ids, -hits.scores))).without(self._checked).distinct()
             self._checked = np.append(self._checked, new.ids)
-            admitted = new.admitted(self._graph, self._options)
+            admitted = new.admitted(self._graph, self._filter)
             self._found = self._found.filled_from(admitted, self._asked + len(self._found))
         return pool.filled_from(self._found, size)

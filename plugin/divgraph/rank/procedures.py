@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from divgraph.base.options import NAME
+from divgraph.base.kinds import NAME
 from divgraph.errors import InputError
 from divgraph.rank.operation import rank
 from divgraph.rank.options import RankOptions

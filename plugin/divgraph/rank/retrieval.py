@@ -22,16 +22,18 @@ def request(
     """The options of `rank` for a text or a vector. Later layers of options override earlier."""
     asked = {"index": index, "search" if isinstance(question, str) else "vector": question}
     checked = RankOptions.of(*layers, asked)
-    if checked.pool is not None or checked.max_per_group is not None:  # A cap must search far.
-        return vars(checked)
-    wanted = checked.offset + checked.k + len([*(checked.seen or ())])
-    return vars(checked) | {"pool": max(MIN_POOL, POOL_PER_PICK * wanted)}
+    if (
+        checked.filter.pool is not None or checked.rules.max_per_group is not None
+    ):  # A cap must search far.
+        return checked.given()
+    wanted = checked.selection.offset + checked.selection.k + len([*(checked.rules.seen or ())])
+    return checked.given() | {"pool": max(MIN_POOL, POOL_PER_PICK * wanted)}
 
 
 def check(index: str, *layers: Mapping[str, Any]) -> None:
     """Refuse a retriever's options when it is made, and not at its first question."""
     options = RankOptions.of(request(index, "", *layers))
-    if not options.has_similarity and options.max_per_group is None:
+    if not options.links.has_similarity and options.rules.max_per_group is None:
         raise InputError(
             "Say what makes two results alike, with relationship, through, embedding or topics; "
             "or cap them with group and max_per_group."

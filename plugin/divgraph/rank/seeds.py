@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from divgraph.base.options import is_number
+from divgraph.base.kinds import is_number
 from divgraph.core.arrays import Floats, best_first
 from divgraph.errors import InputError
 from divgraph.rank.candidates import NO_CANDIDATES, Candidates, unpack
 from divgraph.rank.graph import Graph
-from divgraph.rank.options import DEFAULT_POOL, RankOptions
+from divgraph.rank.options import DEFAULT_POOL, ProblemOptions
 from divgraph.rank.walk import EXACTLY, ROUGHLY, VANISHED, LocalPush
 from divgraph.store.nodes import NO_NODE, not_users
 from divgraph.store.relationships import Ids
@@ -33,15 +33,15 @@ SETTLED = 1e-9  # With fewer walkers unsent than this, more reading would change
 class NearSeeds:
     """The nodes that the walk has reached and that pass the filters."""
 
-    def __init__(self, graph: Graph, options: RankOptions, excluded: Ids) -> None:
-        self._graph, self._options = graph, options
-        nodes, weights = unpack("seeds", options.seeds, "weight")
+    def __init__(self, graph: Graph, options: ProblemOptions, excluded: Ids) -> None:
+        self._graph, self._filter = graph, options.filter
+        nodes, weights = unpack("seeds", options.source.seeds, "weight")
         self._seeds = seeds = graph.find("seeds", nodes)
         if NO_NODE in seeds:
             raise not_users("seeds", seeds.tolist().index(NO_NODE))
         self._left_out = np.append(seeds, excluded)
         self._walk = LocalPush(
-            graph, seeds, _weights(graph, seeds, weights), options.direction == "out"
+            graph, seeds, _weights(graph, seeds, weights), options.links.direction == "out"
         )
         # For each node of the walk, so that `where` meets it once.
         self._is_checked = self._is_admitted = np.empty(0, np.bool_)
@@ -126,7 +126,7 @@ class NearSeeds:
             possible = by_id[(self._is_admitted | ~self._is_checked)[by_id]]
             best = possible[np.sort(best_first(scores[possible], shortlist))]
             unchecked = best[~self._is_checked[best]]
-            admitted = reached.at(unchecked).admitted(self._graph, self._options)
+            admitted = reached.at(unchecked).admitted(self._graph, self._filter)
             self._is_checked[unchecked] = True
             self._is_admitted[unchecked] = np.isin(reached.ids[unchecked], admitted.ids)
             found = reached.at(best[self._is_admitted[best]]).without(self._left_out)

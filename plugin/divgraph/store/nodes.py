@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from divgraph.base.batching import batched
-from divgraph.base.options import brief, is_number
+from divgraph.base.kinds import brief, is_number
 from divgraph.errors import InputError
 from divgraph.store.names import existing, quoted, require
 from divgraph.store.ownership import own_node

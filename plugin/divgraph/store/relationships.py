@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from divgraph.base.options import is_number
+from divgraph.base.kinds import is_number
 from divgraph.core.arrays import Floats, Mask, Positions
 from divgraph.errors import InputError
 from divgraph.store.names import any_of, quoted, require

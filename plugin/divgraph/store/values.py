@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from divgraph.base.batching import batched
-from divgraph.base.options import brief, is_number
+from divgraph.base.kinds import brief, is_number
 from divgraph.core.arrays import Floats
 from divgraph.store.runner import Runner
 

@@ -16,7 +16,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from divgraph.base.options import number, one_of
+from divgraph.base.kinds import number, one_of
 from divgraph.errors import InputError
 from divgraph.taxem import settings
 from divgraph.taxem.examples import Examples

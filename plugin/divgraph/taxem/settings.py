@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, get_args
 
-from divgraph.base.options import one_of
+from divgraph.base.kinds import one_of
 from divgraph.errors import InputError
 
 Variant = Literal["extended", "identity", "mds", "margin"]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from divgraph.base.options import brief, is_list
+from divgraph.base.kinds import brief, is_list
 from divgraph.base.spelling import unknown
 from divgraph.errors import InputError
 

@@ -4,17 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from divgraph.base.options import (
-    LIST,
-    NAME,
-    NODES,
-    Options,
-    flag,
-    is_list,
-    number,
-    option,
-    whole,
-)
+from divgraph.base.kinds import LIST, NAME, NODES, is_list, number, whole
+from divgraph.base.options import Options, flag, option
 from divgraph.errors import InputError
 from divgraph.store.topics.options import Filter, ModelOptions
 
@@ -31,18 +22,12 @@ VECTORS = replace(NODES, wanted="a list of vectors", convert=lambda all: list(ma
 @dataclass(frozen=True, kw_only=True)
 class NamedNodes(Options):
     nodes: Iterable[Any] | None = option(NODES, "Documents: nodes, element ids or values of key.")
-    key: str | None = option(NAME, "The property by which nodes names documents.")
-
-    def __post_init__(self) -> None:
-        if self.key is not None and self.nodes is None:
-            raise InputError("key needs nodes.")
+    key: str | None = option(NAME, "The property by which nodes names documents.", needs=["nodes"])
 
 
 @dataclass(frozen=True, kw_only=True)
 class FitOptions(Filter, ModelOptions):
-    def __post_init__(self) -> None:
-        Filter.__post_init__(self)
-        ModelOptions.__post_init__(self)
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +37,6 @@ class PredictOptions(NamedNodes):
     k: int = option(whole(1), "How many topics to give for each, best first.", 1)
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if sum(each is not None for each in (self.texts, self.vectors, self.nodes)) != 1:
             raise InputError("Give one of texts, vectors and nodes.")
 
@@ -62,20 +46,13 @@ class WriteOptions(Filter, NamedNodes):
     relabel: bool = flag("Also label documents that have a topic or a label.")
     batch_size: int = option(whole(1, 100_000), "Documents in each transaction.", 2000)
 
-    def __post_init__(self) -> None:
-        Filter.__post_init__(self)
-        NamedNodes.__post_init__(self)
-
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluateOptions(Filter):
     where: str | None = option(NAME, "Hold out the documents that meet this predicate on node.")
     holdout: float | None = option(
-        number(0.01, 0.99), "Or hold out this share of the model's examples. Default 0.2."
+        number(0.01, 0.99),
+        "Or hold out this share of the model's examples. Default: 0.2.",
+        excludes=["where"],
     )
     confusions: int = option(whole(0), "How many of the costliest confusions to list.", 10)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.where is not None and self.holdout is not None:
-            raise InputError("Give where or holdout, not both.")

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from divgraph.base.options import NAME, camel_case
+from divgraph.base.kinds import NAME
+from divgraph.base.options import camel_case
 from divgraph.store.runner import Database, NodeRef
 from divgraph.topics import labelling, predicting
 from divgraph.topics.options import EvaluateOptions, FitOptions, PredictOptions, WriteOptions

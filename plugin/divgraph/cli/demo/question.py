@@ -1,7 +1,7 @@
 """The demo's question, asked twice of the films: which ten actors stand for fantasy?"""
 
 from math import comb
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rich import box
 from rich.table import Table
@@ -51,7 +51,7 @@ class Cast(NamedTuple):
     score_kept: float
 
 
-def cast(dg: DivGraph, name: str, method: str) -> Cast:
+def cast(dg: DivGraph, name: str, method: Literal["top", "gender"]) -> Cast:
     """Rank the genre's actors by their number of films, and store the list."""
     metrics = dg.rank(
         query=_CANDIDATES,

@@ -1,7 +1,9 @@
-"""The methods, a file each. To add one, add its file.
+"""The methods. To add one, add a file here whose name is one word.
 
-The file defines `pick(run, *, option=default, ...)`, which makes its picks through the `Greedy`
-that it is given. Its keyword parameters are the options that it takes.
+`NAME.py` defines `start(inputs, *, option=default, ...)`, which returns a `core.method.Method`.
+Its keyword parameters are the options that it takes: `diversity`, `direction`, or its own. Those
+it declares as the class `OwnOptions` in `NAME_options.py`, a file that imports no numeric library,
+since the command line reads it at every start. Any other `NAME_*.py` is a part of the method.
 """
 
 import inspect
@@ -9,17 +11,30 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import TYPE_CHECKING
 
-METHODS = tuple(sorted(module.name for module in iter_modules(__path__)))
+from divgraph.base.options import Options
+
+if TYPE_CHECKING:
+    from divgraph.core.method import Method
+
+_FILES = sorted(module.name for module in iter_modules(__path__))
+METHODS = tuple(name for name in _FILES if "_" not in name)
+OWN_OPTIONS: dict[str, type[Options]] = {
+    name: import_module(f"{__name__}.{name}_options").OwnOptions
+    for name in METHODS
+    if f"{name}_options" in _FILES
+}
 
 
 @cache
-def method_named(name: str) -> Callable[..., None]:
-    pick: Callable[..., None] = import_module(f"{__name__}.{name}").pick
-    return pick
+def method_named(name: str) -> Callable[..., "Method"]:
+    start: Callable[..., Method] = import_module(f"{__name__}.{name}").start
+    return start
 
 
 @cache
-def options_of(name: str) -> tuple[str, ...]:
+def options_of(name: str) -> frozenset[str]:
     """The options that this method takes, beyond those that all methods do."""
-    return tuple(inspect.signature(method_named(name)).parameters)[1:]
+    _, *options = inspect.signature(method_named(name)).parameters
+    return frozenset(options)

@@ -8,31 +8,37 @@ import numpy as np
 
 from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Positions
-from divgraph.core.greedy import Greedy
-from divgraph.core.leaders import NOISE, best_among
+from divgraph.core.greedy import NOISE, best_of
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import Method
 from divgraph.core.walks import distribution
 
 
-def pick(run: Greedy) -> None:
-    links = run.graph.unweighted()
-    uncovered = distribution(run.relevance, run.size)
-    gains = uncovered + links.times(uncovered)
-    is_exact, noise = np.zeros(run.size, np.bool_), NOISE * gains.max()
+class Coverage(Method):
+    def __init__(self, inputs: Inputs) -> None:
+        self._links, self._scores = inputs.graph.unweighted(), inputs.scores
+        self._uncovered = distribution(inputs.nonnegative_scores, inputs.size)
+        self.ceilings = self._uncovered + self._links.times(self._uncovered)
+        self._bounds, self._noise = self.ceilings.copy(), NOISE * self.ceilings.max()
 
-    def refresh(positions: Positions) -> None:
-        # A product counts twice a pair that is linked twice, so it only gives a bound.
-        bounds = uncovered[positions] + links.times_at(positions, uncovered)
-        gains[positions] = np.minimum(gains[positions], bounds)
-        while True:
-            i, _ = best_among(positions, gains, run.scores, run.is_open, -np.inf, noise)
-            if i < 0 or is_exact[i] or gains[i] == 0:
-                return
-            gains[i] = uncovered[i] + _sum_once(links.neighbours(i), uncovered)
-            is_exact[i] = True
+    def gains(self, positions: Positions) -> Floats:
+        links, uncovered = self._links, self._uncovered
+        # A product counts twice a pair that is linked twice, so it only gives bounds.
+        gains = uncovered[positions] + links.times_at(positions, uncovered)
+        gains, exact = np.minimum(gains, self._bounds[positions]), set()
+        while True:  # Count the best exactly, until it stays the best.
+            at, _ = best_of(positions, gains, self._scores, self._noise)
+            if at in exact or gains[at] == 0:
+                return gains
+            i = positions.item(at)
+            gains[at] = self._bounds[i] = uncovered[i] + _sum_once(links.neighbours(i), uncovered)
+            exact.add(at)
 
-    for position in run.picks(gains, refresh):
-        uncovered[position] = uncovered[links.neighbours(position)] = 0
-        is_exact[:] = False
+    def add(self, position: int) -> None:
+        self._uncovered[position] = self._uncovered[self._links.neighbours(position)] = 0
+
+
+start = Coverage
 
 
 @compiled

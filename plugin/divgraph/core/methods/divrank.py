@@ -1,8 +1,9 @@
 """DivRank (Mei, Guo and Radev, 2010): a walk in which visited nodes drain their neighbours."""
 
-from divgraph.core.greedy import Greedy
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import Fixed, Method
 from divgraph.core.walks import divrank
 
 
-def pick(run: Greedy, *, direction: str = "both") -> None:
-    run.take(divrank(run.graph, run.prior, direction))
+def start(inputs: Inputs, *, direction: str = "both") -> Method:
+    return Fixed(divrank(inputs.graph, inputs.prior, direction))

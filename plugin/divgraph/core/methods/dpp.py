@@ -8,66 +8,78 @@ plus the log of the share of it that the earlier picks leave unexplained.
 import numpy as np
 
 from divgraph.base.jit import compiled
-from divgraph.core.arrays import Floats, Mask, Positions, best_first, ratio, safely_scaled
-from divgraph.core.greedy import Greedy
-from divgraph.core.leaders import MARGIN, front_first
+from divgraph.core.arrays import Floats, Positions, best_first, ratio, safely_scaled
+from divgraph.core.greedy import MARGIN, best_in_front
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import Eager, Fixed, Method
 from divgraph.core.similarity import Cosine
 from divgraph.core.similarity.cosine import dot
 
 EXPLAINED = 1e-5  # A smaller share is rounding noise. Such candidates go by their scores.
 
 
-def pick(run: Greedy, *, diversity: float = 0.5) -> None:
-    scores = safely_scaled(run.scores)
-    candidates = run.problem.candidates
+def start(inputs: Inputs, *, diversity: float = 0.5) -> Method:
+    scores = safely_scaled(inputs.scores)
+    candidates = inputs.candidates
     centred = scores - scores.sum() / candidates
     deviation = (np.square(centred[:candidates]).sum() / candidates) ** 0.5
     merit = centred * (2 * (1 - diversity) / (deviation or 1))
-    run.similarity.check_symmetric()
+    inputs.similarity.check_symmetric()
     if diversity == 0:
-        run.take(merit)
-    elif isinstance(run.similarity, Cosine):
-        _pick_vectors(run, run.similarity, merit)
-    else:
-        _pick_by_cholesky(run, merit)
+        return Fixed(merit)
+    if isinstance(inputs.similarity, Cosine):
+        return _OnVectors(inputs, inputs.similarity, merit)
+    return _OnColumns(inputs, merit)
 
 
-def _pick_by_cholesky(run: Greedy, merit: Floats) -> None:
-    run.limit_work(run.size * (1 + run.wanted // 100))
-    similarity, diagonal = run.similarity, run.similarity.diagonal
-    if not (diagonal.any() and diagonal.min() >= 0):
-        # Links have no diagonal. Degrees in its place make a true kernel, but one whose entries
-        # are about one over a degree, so the scores' weight is lowered to match.
-        diagonal = run.graph.degrees
-        best = best_first(run.scores[: run.problem.candidates], 10)
-        merit = merit / max(run.graph.unweighted().degrees[best].mean(), 1) ** 2
-    scales = ratio(1.0, np.sqrt(diagonal))
-    gains, unexplained = merit.copy(), np.ones(run.size)
-    factors = np.zeros((run.wanted + len(run.seen), run.size))
-    for count, position in enumerate(run.picks(gains)):
-        if unexplained[position] > EXPLAINED:
-            column = similarity.column(position) * scales[position] * scales
-            column -= factors[:count, position] @ factors[:count]
-            most = np.sqrt(unexplained)  # Only a matrix that is no kernel goes past this.
-            factors[count] = np.clip(column / most[position], -most, most)
-            unexplained = np.maximum(unexplained - factors[count] ** 2, EXPLAINED)
-            gains[:] = merit + np.log(unexplained)
+class _OnColumns(Eager):
+    """Each pick adds a row to the kernel's Cholesky factor."""
+
+    def __init__(self, inputs: Inputs, merit: Floats) -> None:
+        inputs.limit_work(inputs.size * (1 + inputs.wanted // 100))
+        self._similarity, diagonal = inputs.similarity, inputs.similarity.diagonal
+        if not (diagonal.any() and diagonal.min() >= 0):
+            # Links have no diagonal. Degrees in its place make a true kernel, but one whose
+            # entries are about one over a degree, so the scores' weight is lowered to match.
+            diagonal = inputs.graph.degrees
+            best = best_first(inputs.scores[: inputs.candidates], 10)
+            merit = merit / max(inputs.graph.unweighted().degrees[best].mean(), 1) ** 2
+        super().__init__(merit)
+        self._merit, self._scales = merit, ratio(1.0, np.sqrt(diagonal))
+        self._unexplained = np.ones(inputs.size)
+        self._factors, self._count = np.zeros((inputs.wanted + len(inputs.seen), inputs.size)), 0
+
+    def add(self, position: int) -> None:
+        if self._unexplained[position] <= EXPLAINED:
+            return
+        earlier, factor = self._factors[: self._count], self._factors[self._count]
+        column = self._similarity.column(position) * self._scales[position] * self._scales
+        column -= earlier[:, position] @ earlier
+        most = np.sqrt(self._unexplained)  # Only a matrix that is no kernel goes past this.
+        factor[:] = np.clip(column / most[position], -most, most)
+        self._count += 1
+        self._unexplained = np.maximum(self._unexplained - factor**2, EXPLAINED)
+        self.current = self._merit + np.log(self._unexplained)
 
 
-def _pick_vectors(run: Greedy, cosine: Cosine, merit: Floats) -> None:
-    """The picks span an orthonormal basis, which a vector meets only while it could come next."""
-    vectors, scales = cosine.vectors, cosine.scales
-    gains, unexplained, met = merit.copy(), np.ones(run.size), np.zeros(run.size, np.intp)
-    dimensions = vectors.shape[1]
-    basis = np.empty((min(run.wanted + len(run.seen), dimensions), dimensions), vectors.dtype)
-    state, count = (vectors, scales, merit, gains, unexplained, met, run.is_open, basis), 0
+class _OnVectors(Method):
+    """The picks span an orthonormal basis. A vector is projected only while it could come next."""
 
-    def refresh(positions: Positions) -> None:
-        _catch_up(*state, count, positions)
+    def __init__(self, inputs: Inputs, cosine: Cosine, merit: Floats) -> None:
+        self.ceilings, self._cosine = merit, cosine
+        vectors, dimensions = cosine.vectors, cosine.vectors.shape[1]
+        rows = min(inputs.wanted + len(inputs.seen), dimensions)
+        self._basis, self._count = np.empty((rows, dimensions), vectors.dtype), 0
+        compared = np.zeros(inputs.size, np.intp)  # With how many rows of the basis each has been.
+        self._state = vectors, cosine.scales, merit, merit.copy(), np.ones(inputs.size), compared
 
-    for position in run.picks(gains, refresh):
-        if count < len(basis):
-            count += _extend(basis, count, vectors[position], scales[position])
+    def gains(self, positions: Positions) -> Floats:
+        return _catch_up(*self._state, self._basis, self._count, positions)
+
+    def add(self, position: int) -> None:
+        if self._count < len(self._basis):
+            vector, scale = self._cosine.vectors[position], self._cosine.scales[position]
+            self._count += _extend(self._basis, self._count, vector, scale)
 
 
 @compiled
@@ -96,17 +108,17 @@ def _catch_up(
     merit: Floats,
     gains: Floats,
     unexplained: Floats,
-    met: Positions,
-    is_open: Mask,
+    compared: Positions,
     basis: Floats,
     count: int,
     positions: Positions,
-) -> None:
+) -> Floats:
     to_beat = -np.inf
-    for i in front_first(positions, gains, is_open):
-        while gains[i] >= to_beat and met[i] < count:
-            along = dot(vectors, i, basis, met[i]) * scales[i]
+    for i in best_in_front(positions, gains):
+        while gains[i] >= to_beat and compared[i] < count:
+            along = dot(vectors, i, basis, compared[i]) * scales[i]
             unexplained[i] = max(unexplained[i] - along * along, EXPLAINED)
             gains[i] = merit[i] + np.log(unexplained[i])
-            met[i] += 1
+            compared[i] += 1
         to_beat = max(to_beat, gains[i] - MARGIN)
+    return gains[positions]

@@ -7,8 +7,9 @@ That takes a walk for each candidate, so only the 200 best-scored compete. The r
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Mask, best_first
-from divgraph.core.greedy import Greedy
+from divgraph.core.arrays import Floats, Positions, best_first
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import Method
 from divgraph.core.walks import distribution, pagerank
 from divgraph.errors import InputError
 
@@ -17,27 +18,36 @@ MAX_NODES = 200_000
 SMOOTHING = 0.01  # This much of p joins the sum, or one node out of reach would make it infinite.
 
 
-def pick(run: Greedy, *, direction: str = "both") -> None:
-    if run.size > MAX_NODES:
-        raise InputError(f"gcd ranks at most {MAX_NODES:,} nodes, not {run.size:,}. Set a pool.")
-    p = distribution(run.relevance, run.size)
-    counted = np.flatnonzero(p > 1e-200)
-    p = p[counted]
+class GraphCentres(Method):
+    def __init__(self, inputs: Inputs, *, direction: str = "both") -> None:
+        if inputs.size > MAX_NODES:
+            raise InputError(
+                f"gcd ranks at most {MAX_NODES:,} nodes, not {inputs.size:,}. Set a pool."
+            )
+        inputs.limit_work()
+        self._inputs, self._direction = inputs, direction
+        p = distribution(inputs.nonnegative_scores, inputs.size)
+        self._counted = np.flatnonzero(p > 1e-200)
+        self._p = p[self._counted]
+        self._total = SMOOTHING * self._p
+        contenders = best_first(inputs.scores[: inputs.candidates], CONTENDERS).tolist()
+        self._walks = {each: self._walk_from(each) for each in contenders}
 
-    def walk_from(position: int) -> Floats:
-        start = (np.arange(run.size) == position).astype(np.float64)
-        return pagerank(run.graph, start, direction)[counted]
+    def gains(self, positions: Positions) -> Floats:
+        gains = np.zeros(self._inputs.size)
+        for position, walk in self._walks.items():
+            gains[position] = (self._p * np.log1p(walk / self._total)).sum()
+        return gains[positions]
 
-    contenders = best_first(run.scores[: run.problem.candidates], CONTENDERS).tolist()
-    walks = {each: walk_from(each) for each in contenders if run.is_open[each]}
-    total = SMOOTHING * p + sum(map(walk_from, run.seen))
+    def add(self, position: int) -> None:
+        if position in self._walks:
+            self._total += self._walks.pop(position)
+        elif position in self._inputs.seen:
+            self._total += self._walk_from(position)
 
-    def gains_after(picked: Mask) -> Floats:
-        if run.picked:
-            total[:] += walks.pop(run.picked[-1], 0)
-        gains = np.zeros(run.size)
-        for position, walk in walks.items():
-            gains[position] = (p * np.log1p(walk / total)).sum()
-        return gains
+    def _walk_from(self, position: int) -> Floats:
+        start = (np.arange(self._inputs.size) == position).astype(np.float64)
+        return pagerank(self._inputs.graph, start, self._direction)[self._counted]
 
-    run.take_each(gains_after)
+
+start = GraphCentres

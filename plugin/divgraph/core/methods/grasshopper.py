@@ -7,12 +7,13 @@ restricted to the unpicked, it is the largest entry of (I − Q)⁻ᵀ 1: the mo
 import numpy as np
 
 from divgraph.core.arrays import Floats, Mask
-from divgraph.core.greedy import Greedy
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import FromScratch, Method
 from divgraph.core.walks import DAMPING, Transitions, distribution
 
 
-def pick(run: Greedy, *, direction: str = "both") -> None:
-    walk, prior = Transitions(run.graph, direction), run.prior
+def start(inputs: Inputs, *, direction: str = "both") -> Method:
+    walk, prior = Transitions(inputs.graph, direction), inputs.prior
     restarting = np.where(walk.degrees > 0, 1 - DAMPING, 1.0)
 
     def visits(picked: Mask) -> Floats:
@@ -20,10 +21,10 @@ def pick(run: Greedy, *, direction: str = "both") -> None:
         after_restart = walk.visits(prior, DAMPING, picked)
         absorbed = (prior + DAMPING * walk.push(after_restart))[picked].sum()
         if absorbed < 1e-200:  # No pick is in reach, so the walk goes on for ever: PageRank.
-            return distribution(after_restart, run.size)
-        before_restart = walk.visits(np.ones(run.size), DAMPING, picked)
+            return distribution(after_restart, inputs.size)
+        before_restart = walk.visits(np.ones(inputs.size), DAMPING, picked)
         restarts = (restarting * before_restart).sum() / absorbed
         total: Floats = before_restart + restarts * after_restart
         return total
 
-    run.take_each(visits)
+    return FromScratch(inputs, visits)

@@ -5,12 +5,15 @@ With A = D^-½ W D^-½, it adds the largest entry of (I − αA_UU)⁻¹ p_U ove
 
 import numpy as np
 
-from divgraph.core.greedy import Greedy
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import FromScratch, Method
 from divgraph.core.walks import DAMPING, Transitions
 
 
-def pick(run: Greedy) -> None:
-    walk = Transitions(run.graph)
+def start(inputs: Inputs) -> Method:
+    walk = Transitions(inputs.graph)
     # A is the walk's Pᵀ seen through D^½, so the walk's solver serves.
     roots = np.sqrt(walk.positive_degrees)
-    run.take_each(lambda picked: walk.visits(roots * run.prior, DAMPING, picked) / roots)
+    return FromScratch(
+        inputs, lambda picked: walk.visits(roots * inputs.prior, DAMPING, picked) / roots
+    )

@@ -1,7 +1,8 @@
 """The plain top k, as a baseline."""
 
-from divgraph.core.greedy import Greedy
+from divgraph.core.inputs import Inputs
+from divgraph.core.method import Fixed, Method
 
 
-def pick(run: Greedy) -> None:
-    run.take(run.scores)
+def start(inputs: Inputs) -> Method:
+    return Fixed(inputs.scores)

@@ -1,17 +1,11 @@
 """The options that say where a topic model's data lies, and which documents count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
-from divgraph.base.options import (
-    MAP,
-    NAME,
-    NAMES,
-    Options,
-    number,
-    option,
-)
+from divgraph.base.kinds import MAP, NAME, NAMES, number
+from divgraph.base.options import Options, option
 from divgraph.errors import InputError
 from divgraph.taxem.settings import MIN_ACCURACY, VARIANT
 
@@ -22,7 +16,9 @@ class ModelOptions(Options):
 
     label: str = option(NAME, "The label of the documents.", "Document")
     text: Sequence[str] | None = option(NAMES, "The properties that hold the text. Default: text.")
-    embedding: str | None = option(NAME, "Learn from this vector property, not from text.")
+    embedding: str | None = option(
+        NAME, "Learn from this vector property, not from text.", excludes=["text"]
+    )
     relationship: Sequence[str] | None = option(
         NAMES, "Also learn from the documents that these types link to, either way."
     )
@@ -36,12 +32,10 @@ class ModelOptions(Options):
     )
     variant: str = option(VARIANT, "extended, or the paper's identity, mds or margin.", "extended")
     min_accuracy: float | None = option(
-        number(0, 1), f"The share of a flat classifier's accuracy to keep. Default {MIN_ACCURACY}."
+        number(0, 1), f"The share of a flat classifier's accuracy to keep. Default: {MIN_ACCURACY}."
     )
 
     def __post_init__(self) -> None:
-        if self.text is not None and self.embedding is not None:
-            raise InputError("Give text or embedding, not both.")
         if self.min_accuracy is not None and self.variant != "extended":
             raise InputError(f"The variant {self.variant!r} would ignore min_accuracy.")
 
@@ -56,15 +50,15 @@ class ModelOptions(Options):
         return " or ".join(map(repr, self.sources))
 
     def remembered(self) -> dict[str, Any]:
-        values = {each.name: getattr(self, each.name) for each in fields(ModelOptions)}
-        return {name: value for name, value in values.items() if value is not None}
+        """`label` comes first, which marks a stored model as divgraph's."""
+        return {
+            name: each for name, each in self.given().items() if name in ModelOptions.declared()
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filter(Options):
     where: str | None = option(NAME, "A Cypher predicate on node that the documents must meet.")
-    parameters: Mapping[str, Any] | None = option(MAP, "Values for where, as a map.")
-
-    def __post_init__(self) -> None:
-        if self.parameters is not None and self.where is None:
-            raise InputError("parameters needs where.")
+    parameters: Mapping[str, Any] | None = option(
+        MAP, "Values for the Cypher, as a map.", needs=["where"]
+    )

@@ -1,0 +1,79 @@
+"""What a method reads: a problem's arrays, checked and in the forms that methods want."""
+
+from functools import cached_property
+
+import numpy as np
+
+from divgraph.core.arrays import Floats, best_first, safely_scaled
+from divgraph.core.problem import Problem
+from divgraph.core.similarity import Links, Similarity
+from divgraph.core.walks import distribution, pagerank
+from divgraph.errors import InputError
+
+MAX_WORK = 10**8  # Picks times nodes, for the methods that go over every node for every pick.
+
+
+class Inputs:
+    """Each array has `size` values, one for each position. Methods must not change them.
+
+    The positions past the candidates are seen nodes, and score 0.
+    """
+
+    def __init__(self, problem: Problem, wanted: int) -> None:
+        self.problem = problem
+        self.candidates = problem.candidates
+        self.size = problem.size
+        self.wanted = min(wanted, problem.candidates)  # The most picks that will be made.
+        self.seen = sorted(set(map(int, problem.seen)))
+        self.similarity = problem.similarity or _no_links(self.size)
+        scores = problem.scores
+        if scores is None:
+            scores = pagerank(self.similarity, self.prior, problem.direction or "both")
+        self.scores = self._padded(scores[: self.candidates])
+
+    @cached_property
+    def nonnegative_scores(self) -> Floats:
+        """The scores, for a method that cannot take negative ones."""
+        if self.scores.min() < 0:
+            position = int(np.argmax(self.scores < 0))
+            raise InputError(
+                f"The score of {self.problem.describe(position)} is negative: "
+                f"{self.scores[position]:g}. Only top, mmr and dpp take negative scores."
+            )
+        return safely_scaled(self.scores)
+
+    @cached_property
+    def prior(self) -> Floats:
+        """Where walks restart: in proportion to the given scores, or else at any candidate."""
+        given = None if self.problem.scores is None else self.nonnegative_scores[: self.candidates]
+        return self._padded(distribution(given, self.candidates))
+
+    @property
+    def graph(self) -> Similarity:
+        """The similarity, for a method that needs it symmetric and free of negative values."""
+        return self.similarity.graph()
+
+    @cached_property
+    def plain_order(self) -> list[int]:
+        """The best-scored candidates, seen or not: enough of them to fill the list."""
+        count = self.wanted + len(self.seen)
+        order: list[int] = best_first(self.scores[: self.candidates], count).tolist()
+        return order
+
+    def limit_work(self, each: int | None = None) -> None:
+        """Refuse a list too long for a method that handles `each` values, or all nodes, a pick."""
+        picks, most = self.wanted + len(self.seen), MAX_WORK // (each or self.size)
+        if picks > most:
+            raise InputError(
+                f"On this input, this method makes at most {most:,} picks, counting offset and "
+                f"seen, not {picks:,}. Lower k, rank fewer candidates or use gender."
+            )
+
+    def _padded(self, values: Floats) -> Floats:
+        padded = np.zeros(self.size)
+        padded[: len(values)] = values
+        return padded
+
+
+def _no_links(size: int) -> Links:
+    return Links.from_pairs(size, np.empty(0, np.int32), np.empty(0, np.int32))
