@@ -60,7 +60,8 @@ class Snapshot:
             >>> [pick.properties["id"] for pick in papers.rank(seeds=["e"])]
             ['d']
         """
-        given = SnapshotRankOptions.checked(options)
+        named = {name: value for name, value in options.items() if value is not None}
+        given = SnapshotRankOptions.checked(named)
         [_, scores, _] = unpack("candidates", given.get("candidates"), "score", "group")
         default = {"score": self._score} if scores is None and "seeds" not in given else {}
         checked = RankOptions.of(self._definition, default, given)
