@@ -3,8 +3,6 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -88,7 +86,7 @@ def load(
         taxonomy = getattr(chosen, "taxonomy", None)
         writer = Writer(target, stage, chosen.id_prefix, taxonomy, progress)
         writer.begin(format, chosen.merge)
-        with _partly_stored():
+        try:
             new = writer.write()
             indexes = {}
             for label in filter(stage.has_properties, schema.TEXT_INDEXES):
@@ -96,6 +94,13 @@ def load(
                 indexes[label] = schema.index_text(target, label)
                 progress("Indexing text", 1, 1)
             target.write(partial(writer.entry.finish, sum(stage.node_counts.values())))
+        except ledger.TakenOverError:
+            raise
+        except DivGraphError as error:  # No InputError, which promises that nothing was written.
+            raise DivGraphError(
+                f"{str(error).rstrip('.')}. The batches that had finished are stored, and the same "
+                "load again adds the rest."
+            ) from error
         relationships = {relation.type: count for relation, count in stage.link_counts.items()}
         example = _example(stage, indexes.get("Paper"))
         return Summary(stage.node_counts, relationships, dict(stage.skipped), new, example)
@@ -104,20 +109,6 @@ def load(
 def is_loaded(driver: Driver, format: str, *, database: str | None = None) -> bool:
     """Whether a load of this format has run to its end, and its nodes are still there."""
     return BoltDatabase(driver, database).read(partial(ledger.has_finished, format))
-
-
-@contextmanager
-def _partly_stored() -> Iterator[None]:
-    """An InputError promises that nothing was written, so after the first write none may pass."""
-    try:
-        yield
-    except ledger.TakenOverError:
-        raise
-    except DivGraphError as error:
-        raise DivGraphError(
-            f"{str(error).rstrip('.')}. The batches that had finished are stored, and the same "
-            "load again adds the rest."
-        ) from error
 
 
 def _with_stored_topics(options: DocumentOptions, runner: Runner) -> DocumentOptions:

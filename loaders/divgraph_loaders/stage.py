@@ -177,10 +177,9 @@ class Stage:
             f"INSERT INTO {table} SELECT source, target, sum(weight) FROM raw_{table} GROUP BY 1, 2"
         ).rowcount
         sql.execute(f"DROP TABLE raw_{table}")
-        weighted = sql.execute(f"SELECT weight NOT NULL FROM {table} LIMIT 1").fetchone()[0]
-        self.skipped[f"repeated {relation.type}{' (weights added up)' if weighted else ''}"] += (
-            given - count
-        )
+        [weighted] = sql.execute(f"SELECT weight NOT NULL FROM {table} LIMIT 1").fetchone()
+        note = " (weights added up)" if weighted else ""
+        self.skipped[f"repeated {relation.type}{note}"] += given - count
         for end, label in ("source", relation.source), ("target", relation.target):
             if relation.creates_ends:
                 sql.execute(

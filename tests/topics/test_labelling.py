@@ -50,7 +50,7 @@ def test_bad_questions(model, dg, name, options, message):
 def test_only_documents_in_need_are_labelled_and_nothing_else_changes(
     model, dg, driver, cypher, monkeypatch
 ):
-    monkeypatch.setattr("divgraph.store.topics.reading.IDS_PER_SCAN", 30)
+    monkeypatch.setattr("divgraph.store.topics.documents.IDS_PER_SCAN", 30)
     cypher("MATCH (node {id: 'd99'}) SET node.text = ''")
     before = cypher(GRAPH)
     done = dg.topics.write("m", batch_size=7)

@@ -73,7 +73,10 @@ class LoopRunner(DriverRunner):
             result = await self._transaction.run(statement, dict(parameters))
             return result, await result.fetch(ROWS_PER_FETCH)
 
-        return _rows(*_wait(begin))
+        result, fetched = _wait(begin)
+        yield from fetched
+        while len(fetched) == ROWS_PER_FETCH:
+            yield from (fetched := _wait(lambda: result.fetch(ROWS_PER_FETCH)))
 
     def summarise(self, statement: str, parameters: Parameters) -> tuple[Row, ResultSummary]:
         async def consume() -> tuple[Row, ResultSummary]:
@@ -81,13 +84,6 @@ class LoopRunner(DriverRunner):
             return result.keys(), await result.consume()
 
         return _wait(consume)
-
-
-def _rows(result: AsyncResult, fetched: list[Row]) -> Iterator[Row]:
-    yield from fetched
-    while len(fetched) == ROWS_PER_FETCH:
-        fetched = [*_wait(lambda: result.fetch(ROWS_PER_FETCH))]
-        yield from fetched
 
 
 class LoopDatabase(DriverDatabase):

@@ -9,11 +9,11 @@ from divgraph.store.runner import Runner
 
 NameKind = Literal["label", "relationship type", "property"]
 
+# For each kind, the procedure that lists the names, and its column.
 _CATALOGUES: dict[NameKind, str] = {
-    "label": "CALL db.labels() YIELD label RETURN collect(label)",
-    "relationship type": "CALL db.relationshipTypes() YIELD relationshipType AS type "
-    "RETURN collect(type)",
-    "property": "CALL db.propertyKeys() YIELD propertyKey RETURN collect(propertyKey)",
+    "label": "db.labels() YIELD label",
+    "relationship type": "db.relationshipTypes() YIELD relationshipType",
+    "property": "db.propertyKeys() YIELD propertyKey",
 }
 # The names that divgraph stores things under, and the test for a user's thing of such a name.
 _OWN: dict[NameKind, dict[str, str]] = {
@@ -37,8 +37,7 @@ def any_of(types: tuple[str, ...]) -> str:
 
 
 def existing(runner: Runner, kind: NameKind) -> list[str]:
-    names: list[str] = runner.one(_CATALOGUES[kind])[0]
-    return names
+    return list(runner.one(f"CALL {_CATALOGUES[kind]} AS name RETURN collect(name)")[0])
 
 
 def require(runner: Runner, kind: NameKind, *names: str | None) -> None:

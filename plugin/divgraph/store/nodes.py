@@ -209,17 +209,14 @@ def _each(
 
 def replaced(runner: Runner, keys: Mapping[str, Any], label: str, key: str) -> list[str]:
     """Of element ids and their keys, those that no longer lead to a node with that key."""
-    element_ids: list[str] = runner.one(
-        f"""
+    statement = f"""
         UNWIND keys($keys) AS element_id
         OPTIONAL MATCH (node) WHERE elementId(node) = element_id
         WITH element_id, node:{quoted(label)} AND node.{quoted(key)} = $keys[element_id] AS same
         WHERE NOT coalesce(same, false)
         RETURN collect(element_id)
-        """,
-        keys=keys,
-    )[0]
-    return element_ids
+        """
+    return list(runner.one(statement, keys=keys)[0])
 
 
 def details_of(runner: Runner, ids: Sequence[int], omitted: Sequence[str] | None) -> Details:
@@ -239,14 +236,8 @@ def details_of(runner: Runner, ids: Sequence[int], omitted: Sequence[str] | None
 
 def describe(runner: Runner, id: int) -> str | None:
     """A node as a message names it, or None if another client has deleted it."""
-    rows = runner.run(
-        """
-        MATCH (node) WHERE id(node) = $id
-        RETURN elementId(node), coalesce(node.name, node.title, node.id)
-        """,
-        id=id,
-    )
-    if not rows:
+    [found] = _each(runner, [id], "[elementId(node), coalesce(node.name, node.title, node.id)]")
+    if not found:
         return None
-    [(element_id, name)] = rows
+    element_id, name = found
     return f"node {element_id}" + ("" if name is None else f" ({brief(name)})")

@@ -151,7 +151,7 @@ class Taxem(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             >>> model.predict([[0.9, 0.1], [0.2, 0.8]]).tolist()
             ['cat', 'dog']
         """
-        positions = self._apply(Projection.predict, X)
+        positions = self._apply(Projection.predict, X)  # First, as it checks that there is a fit.
         return self.classes_.take(positions)
 
     def distances(self, X: Features) -> Floats:

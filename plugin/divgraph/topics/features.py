@@ -11,7 +11,6 @@ from divgraph.store import nodes
 from divgraph.store.runner import Runner
 from divgraph.store.topics import documents
 from divgraph.store.topics.options import ModelOptions
-from divgraph.store.topics.reading import BATCH
 from divgraph.store.values import is_missing
 from divgraph.taxem.projection import Matrix
 from divgraph.topics.encoders import Describe, Encoder, unit_rows
@@ -20,7 +19,7 @@ from divgraph.topics.encoders import Describe, Encoder, unit_rows
 def read_values(runner: Runner, options: ModelOptions, ids: Sequence[int]) -> list[Any]:
     """Each document's text or vector."""
     values: list[Any] = []
-    for batch in batched(ids, BATCH):
+    for batch in batched(ids, documents.BATCH):
         columns = [nodes.long_values_of(runner, batch, source) for source in options.sources]
         values += map(_joined, *columns) if len(columns) > 1 else columns[0]
     return values
@@ -58,7 +57,7 @@ def with_links(
         (np.ones(len(positions)), (positions, columns)), shape=(own.shape[0], len(distinct))
     )
     total = sparse.csr_array(own.shape) if sparse.issparse(own) else np.zeros(own.shape)
-    for batch in slices(len(distinct), BATCH):
+    for batch in slices(len(distinct), documents.BATCH):
         total += links[:, batch] @ _encoded(runner, options, encoder, distinct[batch].tolist())
     halves = [own, unit_rows(total)]
     return sparse.hstack(halves, format="csr") if sparse.issparse(own) else np.hstack(halves)

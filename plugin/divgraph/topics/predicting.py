@@ -11,7 +11,7 @@ from divgraph.results.topics import Prediction
 from divgraph.store import nodes
 from divgraph.store.runner import Database, Runner
 from divgraph.store.topics import models
-from divgraph.store.topics.reading import BATCH
+from divgraph.store.topics.documents import BATCH
 from divgraph.store.topics.taxonomy import Topic, read_topics
 from divgraph.taxem.projection import Matrix
 from divgraph.topics.features import read_features, with_links

@@ -12,8 +12,7 @@ from divgraph.store.nodes import EACH_NODE, describe
 from divgraph.store.ownership import LABELED_AS, own_node, own_relationship
 from divgraph.store.runner import Runner
 from divgraph.store.topics import models
-from divgraph.store.topics.documents import topic_pattern
-from divgraph.store.topics.reading import neighbours, scan
+from divgraph.store.topics.documents import neighbours, scan, topic_pattern
 from divgraph.store.topics.taxonomy import read_taxonomy
 from divgraph.store.values import read_column
 from divgraph.taxem.projection import Floats, Integers
@@ -91,12 +90,8 @@ def create(
 
 def delete_some(runner: Runner, model: str) -> int:
     """Fewer than DELETED_AT_ONCE means that they were the last."""
-    deleted: int = runner.one(
-        f"MATCH ()-{_LABEL}->() WITH label LIMIT $most DELETE label RETURN count(*)",
-        model=model,
-        most=DELETED_AT_ONCE,
-    )[0]
-    return deleted
+    statement = f"MATCH ()-{_LABEL}->() WITH label LIMIT $most DELETE label RETURN count(*)"
+    return int(runner.one(statement, model=model, most=DELETED_AT_ONCE)[0])
 
 
 def topics_of(
