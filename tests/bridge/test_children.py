@@ -19,6 +19,7 @@ from divgraph.base.processes import await_end
 from divgraph.local.server import LocalServer
 from tests.bridge.graphs import NETWORK, STREAM, create_papers, ids
 from tests.conftest import SERVER
+from tests.procedures import refusals_as_input_errors, refused
 
 pytestmark = [
     pytest.mark.slow,
@@ -156,7 +157,7 @@ def pool():
 
 
 def assert_only_that_call_fails(bench, call, child, message):
-    with pytest.raises(Neo4jError, match=message):
+    with pytest.raises(Neo4jError, match=message), refusals_as_input_errors():
         call.result()
     assert await_end(child, every=0.05, timeout=5)
     assert bench.call() == bench.expected
@@ -172,6 +173,22 @@ def test_a_child_killed_at_work(bench, pool):
     call, child = bench.start_long_call(pool)
     child.kill()
     assert_only_that_call_fails(bench, call, child, "ended during the call")
+
+
+def test_a_crash_is_logged_and_is_not_taken_for_bad_input(bench, tmp_path):
+    fault = "import divgraph.rank.procedures as them; them.stats = lambda *_: int('a bug')"
+    (tmp_path / "sitecustomize.py").write_text(fault)
+    write_script(bench.python, f"export PYTHONPATH={shlex.quote(str(tmp_path))}; {REAL_PYTHON}")
+    bench.kill_children()
+    try:
+        with pytest.raises(Neo4jError, match=r"ValueError.*a bug"), refusals_as_input_errors():
+            bench.driver.execute_query("CALL divgraph.rank.stats($config)", config=NETWORK)
+        with refused("^k must be"):
+            bench.call(NETWORK | {"k": -1})
+    finally:
+        write_script(bench.python, REAL_PYTHON)
+        bench.kill_children()
+    assert "sitecustomize.py" in (bench.server.home / "logs" / "neo4j.log").read_text("utf-8")
 
 
 def test_long_work_is_no_hang_but_a_standstill_is(bench, pool):

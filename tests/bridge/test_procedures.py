@@ -3,7 +3,7 @@ from dataclasses import asdict
 from io import BytesIO
 
 import pytest
-from neo4j.exceptions import ClientError, TransientError
+from neo4j.exceptions import TransientError
 
 import divgraph
 from divgraph.base.options import camel_case
@@ -11,6 +11,7 @@ from divgraph.bridge.pipe import Pipe
 from divgraph.jar.sources import SOURCES
 from tests.bridge.graphs import NETWORK, STREAM, create_papers, ids
 from tests.conftest import SERVER
+from tests.procedures import refused
 
 WRITE = "CALL divgraph.rank.write($name, $config)"
 COUNT_RANKED = "MATCH (:DiverseRanking)-[ranked:RANKED]->() RETURN count(ranked)"
@@ -92,7 +93,7 @@ def test_a_vector_search_is_diversified_as_in_python(session, dg):
     session.run("CALL db.awaitIndexes()").consume()
     options = {"vector": [1, 0, 0.5, 0], "index": "vectors", "embedding": "vector"}
     assert ids(session, options) == [pick.properties["id"] for pick in dg.rank(**options)]
-    with pytest.raises(ClientError, match="holds vectors of 4"):
+    with refused("holds vectors of 4"):
         ids(session, options | {"vector": [1, 0]})
 
 
@@ -147,22 +148,22 @@ def test_it_runs_for_each_row_and_in_transactions(session):
 )
 def test_a_query_cannot_write(session, call, query):
     config = {"query": query, "parameters": {"inner": NETWORK}}
-    with pytest.raises(ClientError, match="must only read"):
+    with refused("must only read"):
         session.run(f"CALL divgraph.rank.{call}", c=config).consume()
     assert session.run("MATCH (n:Intruder|DiverseRanking) RETURN count(n)").value() == [0]
 
 
 @pytest.mark.parametrize("verb", ["stream", "stats"])
 def test_reading_procedures_refuse_to_store(session, verb):
-    with pytest.raises(ClientError, match=r"call divgraph\.rank\.write"):
+    with refused(r"call divgraph\.rank\.write"):
         session.run(f"CALL divgraph.rank.{verb}($c)", c=NETWORK | {"write": "best"}).consume()
 
 
 def test_a_missing_schema_is_answered_with_the_statement_that_mends_it(session):
     session.run("DROP CONSTRAINT divgraph_ranking_name").consume()
-    with pytest.raises(ClientError, match=r"schema\.cypher") as raised:
+    with refused(r"schema\.cypher") as raised:
         session.run(WRITE, name="best", config=NETWORK).consume()
-    session.run(raised.value.message.partition("\n")[2]).consume()
+    session.run(str(raised.value).partition("\n")[2]).consume()
     assert session.run(WRITE, name="best", config=NETWORK).single()["picks"] == 10
 
 
@@ -182,9 +183,9 @@ def test_bad_options_get_the_message_that_python_gives(session, dg):
     ]:
         with pytest.raises(divgraph.InputError) as in_python:
             dg.rank(**NETWORK | bad)
-        with pytest.raises(ClientError) as in_cypher:
+        with refused() as in_cypher:
             ids(session, NETWORK | bad)
-        assert str(in_python.value) in in_cypher.value.message
+        assert str(in_python.value) in str(in_cypher.value)
 
 
 @pytest.mark.parametrize(
@@ -202,14 +203,14 @@ def test_bad_options_get_the_message_that_python_gives(session, dg):
     ],
 )
 def test_errors_spell_options_as_cypher_does_and_keep_the_users_words(session, config, message):
-    with pytest.raises(ClientError) as raised:
+    with refused() as raised:
         ids(session, NETWORK | config)
-    assert message in raised.value.message
+    assert message in str(raised.value)
 
 
 def test_errors_of_topics_spell_options_as_cypher_does(session):
     for call, name in [("write", "batchSize"), ("fit", "topicLabel")]:
-        with pytest.raises(ClientError, match=f"{name} must be"):
+        with refused(f"{name} must be"):
             session.run(f"CALL divgraph.topics.{call}('m', $c)", c={name: 0}).consume()
 
 
@@ -227,7 +228,7 @@ def test_errors_of_topics_spell_options_as_cypher_does(session):
     ids=["argument", "row", "depth"],
 )
 def test_a_value_that_cannot_reach_python_is_refused(session, config, message):
-    with pytest.raises(ClientError, match=message):
+    with refused(message):
         session.run(f"CALL divgraph.rank.stream({config})").consume()
     assert len(ids(session, NETWORK)) == 10
 
@@ -342,7 +343,7 @@ def test_a_query_that_calls_itself_for_ever_is_stopped(session):
     query = """
         CALL divgraph.rank.stream({query: $query, parameters: {query: $query}})
         YIELD node, score RETURN node, score"""
-    with pytest.raises(ClientError, match="at most 8 levels"):
+    with refused("at most 8 levels"):
         session.run(query, {"query": query}).consume()
     assert len(ids(session, NETWORK)) == 10
 

@@ -7,10 +7,10 @@ from contextlib import nullcontext
 import psutil
 import pytest
 from neo4j import AsyncGraphDatabase
-from neo4j.exceptions import ClientError
 
-from divgraph import AsyncDivGraph, DivGraph, InputError
+from divgraph import AsyncDivGraph, DivGraph
 from tests.faults.support import RING, create_ring
+from tests.procedures import refused
 
 pytestmark = pytest.mark.slow
 
@@ -28,8 +28,8 @@ def request(number):
     }.get(number % 50, RING)
 
 
-def expecting(number, error):
-    return pytest.raises(error, match="finite number") if number % 50 == 1 else nullcontext()
+def expecting(number):
+    return refused("finite number") if number % 50 == 1 else nullcontext()
 
 
 def assert_level(call, processes):
@@ -59,7 +59,7 @@ def test_the_client_on_both_drivers(server):
 
         def call(number):
             options = request(number) | {"write": "list" if number % 23 == 0 else None}
-            with expecting(number, InputError):
+            with expecting(number):
                 assert dg.rank(**options) if number % 3 else loop.run(awaited.rank(**options))
 
         assert_level(call, lambda: [psutil.Process()])
@@ -72,7 +72,7 @@ def test_the_bridge(server):
 
         def call(number):
             verb = "write('list', $c)" if number % 23 == 0 else "stream($c)"
-            with expecting(number, ClientError):
+            with expecting(number):
                 assert session.run(f"CALL divgraph.rank.{verb}", c=request(number)).values()
 
         assert_level(call, server.process().children)

@@ -8,11 +8,11 @@ from importlib.resources import files
 
 import pandas as pd
 import pytest
-from neo4j.exceptions import ClientError
 
 import divgraph_loaders
 from divgraph import InputError
 from divgraph.results.ranking import Metrics
+from tests.procedures import refused
 from tests.topics import interfaces
 from tests.topics.interfaces import Failed, flags
 from tests.topics.library import create_library
@@ -122,9 +122,9 @@ def test_through_python(check, dg, driver):
     dg.rank_many([{"write": "m"}, {"write": "many"}], **RANK)
     dg.snapshot(label="Document", key="id", score="number", through="RANKED").rank(write="m")
     dg.compare(methods=["top", "gender"], **RANK)
-    for refused in (partial(dg.rank, **RANK, write="theirs"), partial(dg.rankings.get, "theirs")):
+    for call in (partial(dg.rank, **RANK, write="theirs"), partial(dg.rankings.get, "theirs")):
         with pytest.raises(InputError, match="'theirs'"):
-            refused()
+            call()
     assert (dg.rankings.list(), dg.topics.list()) == (["m", "many"], ["m"])
     check()
     assert [dg.rankings.drop(name) for name in ("m", "many", "theirs")] == [True, True, False]
@@ -145,7 +145,7 @@ def test_through_cypher(check, cypher):
     cypher("CALL divgraph.rank.stats($config)", config=RANK | {"through": None, "topics": "m"})
     for name in ("m", "m", "recipe: m"):
         cypher("CALL divgraph.rank.write($name, $config)", name=name, config=RANK)
-    with pytest.raises(ClientError, match="did not store"):
+    with refused("did not store"):
         cypher("CALL divgraph.rank.write('theirs', $config)", config=RANK)
     assert [row["name"] for row in recipe("stored-list")] == ["recipe: m", "m"]
     assert recipe("stored-delete") == [{"name": "recipe: m", "dropped": True}]

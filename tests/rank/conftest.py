@@ -1,12 +1,12 @@
 import json
 
 import pytest
-from neo4j.exceptions import ClientError
 from typer.testing import CliRunner
 
-from divgraph import DivGraphError, InputError
+from divgraph import DivGraphError
 from divgraph.base.options import camel_case
 from divgraph.cli.rank import app
+from tests.procedures import refusals_as_input_errors
 
 
 @pytest.fixture
@@ -54,12 +54,10 @@ def through_cypher(request):
 
     def rank(**options):
         config = {camel_case(name): value for name, value in options.items()}
-        try:
+        with refusals_as_input_errors():
             rows = cypher(
                 "CALL divgraph.rank.stream($config) YIELD node RETURN node", config=config
             )
-        except ClientError as error:
-            raise InputError(error.message) from error
         return [row["node"]["id"] for row in rows]
 
     return rank

@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 import pytest
-from neo4j.exceptions import ClientError
 from neo4j.spatial import WGS84Point
 from neo4j.time import Date, DateTime, Duration
 
 from divgraph import DivGraphError, InputError
 from divgraph.base.spelling import nearest
+from tests.procedures import refused
 
 LINKED = {"label": "N", "score": "score", "relationship": "R"}
 
@@ -52,7 +52,7 @@ def test_an_unknown_option_points_to_ours(dg, cypher, cli, nodes):
     for name, hint in HINTS.items():
         with pytest.raises(InputError, match=f"no option '{name}'. {hint}"):
             dg.rank(**LINKED, **{name: 1})
-        with pytest.raises(ClientError, match=f"no option '{name}'. {hint}"):
+        with refused(f"no option '{name}'. {hint}"):
             cypher("CALL divgraph.rank.stream($config)", config=LINKED | {name: 1})
     assert "Use --pool." in cli("rank", "--fetch-k=1", check=False).stderr
     assert "Valid: --candidates" in cli("rank", "--include=1", check=False).stderr

@@ -7,13 +7,13 @@ import pytest
 import pytz
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from neo4j.exceptions import ClientError
 from neo4j.spatial import CartesianPoint, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 
 from divgraph import InputError
 from divgraph.base.options import camel_case
 from divgraph.core.methods import METHODS
+from tests.procedures import refusals_as_input_errors
 
 NOON = DateTime(2020, 6, 1, 12, tzinfo=pytz.utc)
 # No two are equal in Cypher, though in Python some are, and some are tuples.
@@ -113,10 +113,10 @@ caps = st.just({}) | st.fixed_dictionaries(
 def outcome(call):
     """The picks, or the message without what each interface adds to it."""
     try:
-        return call()
-    except (InputError, ClientError) as error:
-        message = getattr(error, "message", str(error))
-        return re.sub(r"^.*DivGraphError: |^Request 1: | in the snapshot", "", message)
+        with refusals_as_input_errors():
+            return call()
+    except InputError as error:
+        return re.sub(r"^Request 1: | in the snapshot", "", str(error))
 
 
 def picks(ranking):

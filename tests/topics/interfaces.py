@@ -3,10 +3,9 @@
 import json
 from dataclasses import asdict
 
-from neo4j.exceptions import ClientError
-
 from divgraph import DivGraphError
 from divgraph.base.options import camel_case
+from tests.procedures import refusals_as_input_errors
 
 
 class Failed(Exception):
@@ -27,9 +26,10 @@ def through_cypher(cypher, verb, name, **options):
     arguments = "$name" if verb == "drop" else "$name, $config"
     config = {camel_case(option): value for option, value in options.items()}
     try:
-        return cypher(f"CALL divgraph.topics.{verb}({arguments})", name=name, config=config)[0]
-    except ClientError as error:
-        raise Failed(error.message) from error
+        with refusals_as_input_errors():
+            return cypher(f"CALL divgraph.topics.{verb}({arguments})", name=name, config=config)[0]
+    except DivGraphError as error:
+        raise Failed(str(error)) from error
 
 
 def through_command(cli, verb, name, **options):

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from importlib.resources import files
 
 import pytest
-from neo4j.exceptions import ClientError
 
+from tests.procedures import refused
 from tests.topics.library import expected_labels, labels
 
 TEXTS = ["kitten paws", "leaf and roots", ""]
@@ -61,7 +61,7 @@ def test_procedures_live_in_the_callers_transaction(model, dg, driver, cypher):
         """
     )
     assert done == {"labelled": 40, "fitId": model.fit_id}
-    with pytest.raises(ClientError, match="There is no option 'client'"):
+    with refused("There is no option 'client'"):
         cypher("CALL divgraph.topics.write('m', {client: 1})")
 
 
