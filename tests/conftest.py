@@ -6,6 +6,7 @@ DIVGRAPH_TEST_HOME     a folder whose local server stays up between runs; tests 
 DIVGRAPH_TEST_DOCKER   0 for the local server even where Docker runs
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -29,13 +30,42 @@ SERVER_FIXTURES = {"connection", "own_server", "private_server"}
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
+# Neo4j spends a core on Java's optimising compiler, which few tests run long enough to repay.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+WORKER = os.environ.get("PYTEST_XDIST_WORKER")  # gw0, gw1, … under `pytest -n`.
 
-@pytest.hookimpl(tryfirst=True)  # Ahead of the selection by -m.
+
+def pytest_configure(config):
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", QUICK_JAVA)
+    # Numba does not lock its cache, so two processes could give two functions one file.
+    if WORKER not in (None, "gw0"):
+        os.environ["NUMBA_CACHE_DIR"] = str(config.rootpath / ".numba_cache" / WORKER)
+
+
+@pytest.hookimpl(tryfirst=True)  # Ahead of the selection by -m, and of xdist's grouping.
 def pytest_collection_modifyitems(items):
-    """Mark the tests that use a server, through however many other fixtures."""
     for item in items:
-        if SERVER_FIXTURES.intersection(item.fixturenames):
+        if SERVER_FIXTURES.intersection(item.fixturenames):  # Also through other fixtures.
             item.add_marker(pytest.mark.database)
+        if WORKER:  # A group runs in order on one worker. A file's tests may share a server.
+            ports = item.get_closest_marker("standard_ports")
+            group = "standard_ports" if ports else f"{item.path.parent.name}.{item.path.stem}"
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(item, nextitem):
+    """One file's unclosed sockets must not fail the next, if that turns warnings into errors."""
+    if nextitem and nextitem.path != item.path and nextitem.get_closest_marker("filterwarnings"):
+        gc.collect()
+
+
+@pytest.fixture(scope="module")
+def optimised_java():
+    """This file's own servers run as a user's does: for millions of rows, or to bring out races."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAVA_TOOL_OPTIONS", os.environ["JAVA_TOOL_OPTIONS"].replace(QUICK_JAVA, ""))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +85,8 @@ def connection(tmp_path_factory):
         with container(**SERVER) as connection:
             yield connection
         return
-    server = LocalServer(kept or tmp_path_factory.mktemp("neo4j"), **SERVER)
+    home = Path(kept, WORKER or "") if kept else tmp_path_factory.mktemp("neo4j")
+    server = LocalServer(home, **SERVER)
     yield server.start()
     if not kept:
         server.stop()

@@ -23,6 +23,7 @@ from tests.procedures import refusals_as_input_errors, refused
 
 pytestmark = [
     pytest.mark.slow,
+    pytest.mark.alone,
     pytest.mark.skipif(sys.platform != "linux", reason="uses a shell script and /proc"),
 ]
 
@@ -126,7 +127,7 @@ def write_script(file, body):
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory):
+def bench(tmp_path_factory, optimised_java):
     home = tmp_path_factory.mktemp("children")
     python = home / "python"
     write_script(python, REAL_PYTHON)

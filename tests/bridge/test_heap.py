@@ -19,7 +19,7 @@ CANDIDATES = """
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
+def run(tmp_path_factory, optimised_java):
     monitor = {"db.transaction.monitor.check.interval": "100ms"}
     home = tmp_path_factory.mktemp("heap")
     server = LocalServer(home, release=SERVER["release"], heap="400m", settings=monitor)

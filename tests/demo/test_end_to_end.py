@@ -16,7 +16,7 @@ from divgraph.cli.browser import ranking_link
 from divgraph.cli.demo.question import DIVERSE, PICTURE, TOP
 from divgraph.local.server import LocalServer
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.standard_ports]
 PATIENCE_MS = 120_000
 
 

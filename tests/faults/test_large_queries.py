@@ -18,7 +18,7 @@ def request(rows):
     return {"query": QUERY, "parameters": {"copies": rows // 1000}}
 
 
-def test_millions_of_rows(tmp_path):
+def test_millions_of_rows(tmp_path, optimised_java):
     def in_cypher(rows):
         with driver.session() as session:
             call = "CALL divgraph.rank.stream($config) YIELD node RETURN node.id"

@@ -15,7 +15,7 @@ from divgraph.store.schema import schema_statements
 from tests.faults.support import RING, create_ring, wait_until
 
 WRITERS = 16
-EFFORTS = [1, pytest.param(3, marks=pytest.mark.slow)]
+EFFORTS = [1, pytest.param(3, marks=[pytest.mark.slow, pytest.mark.alone])]
 
 
 @contextmanager
@@ -132,6 +132,7 @@ UNDER_CHURN = {
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_nodes_come_and_go(driver, dg, subtests):
     """The best nodes are the ones deleted, and nodes of another label take over their ids."""
     create_ring(driver, 1600)

@@ -18,7 +18,7 @@ from divgraph.local.server import LocalServer
 from divgraph.store.connection import Connection
 from tests.local.support import answer, db
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.standard_ports]
 
 DAMAGE = [None, b"", b"\xff\xfe\0", bytes(24), b"wrong", b"x" * 100_000]
 

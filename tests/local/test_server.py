@@ -71,6 +71,7 @@ def test_a_failed_start_gives_the_cause(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.standard_ports
 def test_two_starts_at_once_give_one_private_server(default_server):
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(db, ["start", "start"])
@@ -100,6 +101,7 @@ def test_two_starts_at_once_give_one_private_server(default_server):
 
 
 @pytest.mark.slow
+@pytest.mark.standard_ports
 def test_data_survives_a_killed_server_a_killed_start_and_a_stolen_port(
     default_server, taken_port, monkeypatch
 ):

@@ -14,7 +14,7 @@ from divgraph import DivGraph
 from divgraph.local.server import LocalServer
 from tests.faults.support import RING, RING_FLAGS, create_ring
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.standard_ports]
 
 CHECKOUT = Path(__file__).parents[2]
 OURS = ("NEO4J_", "PYTHONPATH", "DIVGRAPH_HOME")

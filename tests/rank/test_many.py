@@ -80,6 +80,7 @@ def test_the_command_takes_a_query_or_a_file(dg, cli, nodes, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_a_cluster_gives_the_local_results_though_a_worker_dies(dg, connection, nodes, caplog):
     requests = [{"seeds": [id % 50], "write": f"list {id}"} for id in range(200)]
     expected = dg.rank_many(({"seeds": each["seeds"]} for each in requests), **COMMON)

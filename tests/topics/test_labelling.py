@@ -148,6 +148,7 @@ def test_a_ranking_spreads_over_own_topics_and_labels(model, dg, cypher):
 
 
 @pytest.mark.slow
+@pytest.mark.alone
 def test_a_cluster_gives_the_local_labels_though_a_worker_dies(dg, driver, connection, cli):
     distributed = pytest.importorskip("distributed")
     create_library(driver, 2060)
