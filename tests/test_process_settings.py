@@ -52,7 +52,7 @@ def test_a_load_a_ranking_and_a_fit_change_none(connection, driver, tmp_path):
     assert changed.split() == []
 
 
-def test_overlapping_fits_give_back_the_threads_of_blas(monkeypatch):
+def test_overlapping_fits_give_back_the_threads_of_blas(monkeypatch, request):
     started, may_end = [Event(), Event()], [Event(), Event()]
     objective = MarginProblem.objective
 
@@ -63,7 +63,9 @@ def test_overlapping_fits_give_back_the_threads_of_blas(monkeypatch):
         return objective(problem, gram)
 
     monkeypatch.setattr(MarginProblem, "objective", held_back)
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor() as pool:
+    # Not `with`, inside which threadpoolctl would ignore the limits that other threads ask for.
+    request.addfinalizer(threadpool_limits(2, "blas").restore_original_limits)
+    with ThreadPoolExecutor() as pool:
         before, fits = threadpool_info(), []
         for topics, event in enumerate(started, 2):
             fits.append(pool.submit(Taxem(variant="margin").fit, np.eye(topics), range(topics)))

@@ -7,10 +7,7 @@ multidimensional scaling. C holds the costs.
 """
 
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -25,28 +22,6 @@ from divgraph.taxem.projection import Floats, mds_prototypes, square_root
 TOLERANCE = 0.005  # The duality gap at which to stop, relative to the objective.
 MAX_ROUNDS = 40
 STEPS_PER_ROUND = 100
-
-_blas_lock, _blas_limit, _solving = Lock(), ExitStack(), 0
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """NumPy and SciPy each bring a BLAS, whose threads would spin against each other's here.
-
-    The limit holds for the whole process, so the last of several concurrent fits must lift it.
-    """
-    global _solving
-    with _blas_lock:
-        if not _solving:
-            _blas_limit.enter_context(threadpool_limits(1, "blas"))
-        _solving += 1
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _solving -= 1
-            if not _solving:
-                _blas_limit.close()
 
 
 class MarginProblem:
@@ -67,7 +42,8 @@ class MarginProblem:
         slack = self._weights @ np.maximum(self._violations(gram), 0).sum(axis=1)
         return float(slack + self._mu * np.square(gram - self._target).sum())
 
-    @_one_blas_thread()
+    # NumPy and SciPy each bring a BLAS, whose threads would spin against each other's here.
+    @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
     def solve(self) -> Floats:
         """L-BFGS on the prototypes, on a Huber-smoothed hinge whose `width` shrinks."""
         # The start has full rank, since a direction without extent has no gradient either.
