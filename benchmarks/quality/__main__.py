@@ -45,7 +45,7 @@ def means(queries, k=10, **options):
     """The mean label coverage, score kept and density."""
     rankings = [query.rank(k=k, **options) for query in queries]
     measured = [
-        (query.label_coverage(each.indices), each.metrics.score_kept, each.metrics.density)
+        (query.label_coverage(each.indices), each.metrics.score_kept, query.density(each.indices))
         for query, each in zip(queries, rankings, strict=True)
     ]
     return np.mean(measured, axis=0)
@@ -97,7 +97,7 @@ def whole_networks():
                 f"{query.covered(top):,} / {query.covered(picks):,}",
                 shares(query.label_coverage(top), control([query], k), query.label_coverage(picks)),
                 shares(metrics.score_kept),
-                shares(metrics.top_density, metrics.density),
+                shares(query.density(top), query.density(picks)),
             )
 
 
@@ -122,7 +122,7 @@ def paper():
         if query.network.through and "direction" in options:
             return ""
         ranking = query.rank(k=50, **options)
-        measured = shares(query.label_coverage(ranking.indices), ranking.metrics.density)
+        measured = shares(query.label_coverage(ranking.indices), query.density(ranking.indices))
         return f"{query.covered(ranking.indices):,} / {measured}"
 
     print_header("Covered / labels / density", *names)

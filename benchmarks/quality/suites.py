@@ -45,6 +45,12 @@ class Query:
     def rank(self, direction=None, **options):
         return choose(replace(self.problem, direction=direction), SelectOptions.of(options))
 
+    def density(self, picks):
+        """The share of the list's pairs that are linked."""
+        neighbours = self.problem.similarity.neighbours
+        links = sum(np.isin(picks, neighbours(each)).sum() for each in picks)
+        return links / max(len(picks) * (len(picks) - 1), 1)
+
     def label_coverage(self, picks):
         """The share of all score whose hidden label occurs in the list."""
         return self.label_mass[np.unique(self.labels[picks].indices)].sum()

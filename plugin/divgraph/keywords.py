@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 
 class _Score(TypedDict, total=False):
     score: str | None
-    """The property that holds the scores. Default: PageRank."""
+    """The property that holds the scores, or multiplies those of an index or seeds. Default: PageRank."""
 
 
 class _Query(TypedDict, total=False):
@@ -37,6 +37,8 @@ class _Candidates(TypedDict, total=False):
     """Rank the nodes near these; they may have weights."""
     exclude: Iterable[Any] | None
     """Nodes to leave out."""
+    min_score: float | None
+    """Drop the candidates that score less."""
     pool: int | None
     """Keep this many of the best. Default: 500 at a time from an index or seeds."""
     seen: Iterable[Any] | None
@@ -60,6 +62,8 @@ class _Label(TypedDict, total=False):
     """The property that holds each relationship's weight."""
     through: Sequence[str] | None
     """Nodes are alike if they share neighbours by TYPE, <TYPE (in) or TYPE> (out)."""
+    blend: Mapping[str, float] | None
+    """A weight for each of these options or of their types. Default: all equal."""
 
 
 class _Direction(TypedDict, total=False):
@@ -86,6 +90,7 @@ class _Method(TypedDict, total=False):
             "divrank",
             "dpp",
             "dragon",
+            "facility",
             "gcd",
             "gender",
             "grasshopper",
@@ -95,12 +100,14 @@ class _Method(TypedDict, total=False):
         ]
         | None
     )
-    """One of coverage, divrank, dpp, dragon, gcd, gender, grasshopper, manifold, mmr, top. Default: gender, or mmr for embeddings."""
+    """One of coverage, divrank, dpp, dragon, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: gender for links, else facility."""
     explain: bool | None
-    """List the candidates that each pick covers."""
+    """Say of each pick what it covers, what it replaces, and via which seed it came."""
 
 
-class _Write(TypedDict, total=False):
+class _Properties(TypedDict, total=False):
+    properties: Sequence[str] | None
+    """The properties that picks carry. Default: all but vectors."""
     write: str | None
     """Store the list under this name."""
     owner: Any
@@ -126,7 +133,9 @@ class _Nodes(TypedDict, total=False):
     """The property by which nodes names documents."""
 
 
-class RankKeywords(_Score, _Query, _Candidates, _Label, _Direction, _Method, _Write, total=False):
+class RankKeywords(
+    _Score, _Query, _Candidates, _Label, _Direction, _Method, _Properties, total=False
+):
     pass
 
 
@@ -138,6 +147,7 @@ class CompareKeywords(_Score, _Query, _Candidates, _Label, _Direction, total=Fal
                 "divrank",
                 "dpp",
                 "dragon",
+                "facility",
                 "gcd",
                 "gender",
                 "grasshopper",
@@ -148,7 +158,7 @@ class CompareKeywords(_Score, _Query, _Candidates, _Label, _Direction, total=Fal
         ]
         | None
     )
-    """Some of coverage, divrank, dpp, dragon, gcd, gender, grasshopper, manifold, mmr, top. Default: all."""
+    """Some of coverage, divrank, dpp, dragon, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: all."""
     coverage: str | None
     """Measure how each list covers the values of this property."""
     report: str | PathLike[str] | None
@@ -160,7 +170,7 @@ class SnapshotKeywords(_Score, _Label, total=False):
     """What picks, score and group may use."""
 
 
-class SnapshotRankKeywords(_Score, _Candidates, _Direction, _Method, _Write, total=False):
+class SnapshotRankKeywords(_Score, _Candidates, _Direction, _Method, _Properties, total=False):
     pass
 
 

@@ -90,23 +90,71 @@ def dpp(sample, scores, d, T):
     return log_squares + np.log(np.maximum(volumes / np.linalg.det(K[np.ix_(T, T)]), 1e-5))
 
 
-def prepared(sample, scores, diversity):
-    """The default's r and S, written out as docs/methods.md gives them."""
-    W, V = sample.W, sample.W if sample.discounted is None else sample.discounted
-    p, strength = scores / scores.sum(), 2 * diversity
-    start = p * V.sum(axis=1) if V.any() else np.ones(len(p))
-    x = divrank(V, p, start / start.sum(), steps=5, alpha=0.5, lam=2 / 3)
-    r = p * (x / p) ** (0.4 * min(strength, 1))
-    r /= r.max()
+def cosines(rows):
+    units = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
+    return units @ units.T
 
-    def spread(K, power):
-        u = np.sqrt(r**power / np.where(K.any(axis=1), K @ r**power, np.inf))
-        return K * np.outer(u, u)
 
-    charges = 0.15 * sample.is_linked + 0.4 * spread(W, 3) + 0.75 * spread(V @ transitions(V, 0), 2)
-    S = strength * charges / (2 * np.sqrt(np.outer(r, r)))
-    np.fill_diagonal(S, 0)
-    return r, S + np.diag((1 - 2 * S @ r) / r)
+def scaled(sample, best):
+    """The similarity on the common scale, as docs/methods.md gives it."""
+    if sample.parts is not None:
+        weights, parts = zip(*sample.parts, strict=True)
+        return np.average([scaled(part, best) for part in parts], axis=0, weights=weights)
+    if (X := sample.vectors) is not None:
+        X = X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
+        centred = (X - X[best].sum(axis=0) / (len(best) + 2)) * X.any(axis=1, keepdims=True)
+        S = np.where(X @ X.T >= 0.95, 1, np.clip((cosines(centred) - 0.2) / 0.6, 0, 1))
+    elif not sample.similarity.is_network:
+        roots = np.sqrt(np.maximum(np.diag(sample.S), 1e-300))
+        S = np.minimum(sample.S / roots / roots[:, None], 1)
+    else:
+        B = sample.neighbours
+        if B is None:
+            B = sample.W + np.diag(np.where(sample.W.any(axis=1), sample.W.max(axis=1), 1))
+        S = cosines(B / np.maximum((B > 0).sum(axis=0), 1) ** 0.25)
+    np.fill_diagonal(S, 1)
+    return S
+
+
+def facility(S, r, leading, d, T):
+    gains = np.zeros(len(r))
+    most = S[T].max(axis=0, initial=0)
+    for i in range(len(r)):
+        counted = sorted({*leading, i})
+        t = S[i, counted] @ r[counted]
+        left = np.maximum(S[i] - most, 0)[counted] @ r[counted]
+        share = max(left / (t or 1), 0.001 / (1 + S[i, T].sum()))
+        gains[i] = r[i] * t ** min(2 * d, 1) * share ** (4 * d)
+    return gains
+
+
+def prepared(S, r, is_linked, d, T):
+    """The default's gains. Their logarithms are the paper's gains on another r and S."""
+    t = np.minimum(S @ r, 30)
+    u = np.maximum(t, 1) ** (-1 / 3)
+    charges = d * (5.5 * S + 0.2 * is_linked / np.outer(u, u))
+    np.fill_diagonal(charges, 0)
+    first = np.log(r) + min(d, 0.5) * np.log(t)
+    logarithms = gender(u, charges + np.diag((first / u - 2 * charges @ u) / u), 2, T)
+    return np.where(np.isin(range(len(r)), T), 0, np.exp(logarithms))
+
+
+def on_subject(scores, floor, d, T, copies=None, words=None):
+    """Which candidates the rules of relevance allow next."""
+    if not T:
+        return scores == scores.max()
+    is_open = np.isin(range(len(scores)), T, invert=True)
+    is_copy = is_open & (False if copies is None else copies[T].any(axis=0))
+    plain = np.sort(scores[~is_copy])[::-1]
+    share = floor * (1 - d) / (floor * (1 - d) + (1 - floor) * d)
+    lowest = share * plain[len(T)] if len(T) < len(plain) else 0
+    allowed = is_open & (scores >= min(lowest, scores[is_open].max()))
+    if words is not None and (rivals := np.flatnonzero(allowed & ~is_copy)).size:
+        found = set().union(*(words[each] for each in rivals))
+        is_possible = any(words[each] == found for each in rivals)
+        needed = found if is_possible else words[rivals[scores[rivals].argmax()]]
+        allowed &= np.array([each >= needed for each in words])
+    return allowed
 
 
 def assert_greedy(ranking, gains_after, seen=(), allowed=lambda T: True):

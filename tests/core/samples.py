@@ -1,5 +1,6 @@
 """Random similarities, each beside the dense matrix that it stands for."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from divgraph.core.options import SelectOptions
 from divgraph.core.problem import Problem
 from divgraph.core.selection import choose
 from divgraph.core.similarity import (
+    Blend,
     Cosine,
     Links,
     SharedNeighbours,
@@ -25,8 +27,10 @@ class Sample(NamedTuple):
     similarity: Similarity
     S: np.ndarray
     directed: np.ndarray | None = None
-    discounted: np.ndarray | None = None
+    neighbours: np.ndarray | None = None  # For `through`: a row for each node.
+    vectors: np.ndarray | None = None
     linked: np.ndarray | None = None
+    parts: list | None = None
 
     @property
     def W(self):
@@ -63,8 +67,7 @@ def shared(random, size):
     B = np.zeros((size, size))
     B[members, neighbours] = 1
     similarity = SharedNeighbours.from_pairs(size, members, (neighbours - 3) * 2**50)
-    discounted = hollow(B / np.maximum(B.sum(axis=0) - 1, 1) @ B.T)
-    return Sample(similarity, hollow(B @ B.T), discounted=discounted)
+    return Sample(similarity, hollow(B @ B.T), neighbours=B)
 
 
 def topics(random, size):
@@ -90,18 +93,52 @@ def compressed(random, size):
 def cosine(random, size):
     vectors = random.normal(size=(size, 6)) * random.uniform(0.1, 10, (size, 1))
     units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return Sample(Cosine(vectors), units @ units.T)
+    return Sample(Cosine(vectors), units @ units.T, vectors=vectors)
+
+
+def kernel(random, size):
+    """A caller's matrix with a full diagonal."""
+    X = random.random((size, 4)) ** 4 + 0.01
+    return Sample(from_matrix(X @ X.T), X @ X.T)
+
+
+def clustered(random, size):
+    """Vectors that have much in common, with near copies and one of zeros among them."""
+    vectors = 1 + random.normal(size=(4, 8))[random.integers(4, size=size)]
+    vectors += random.normal(size=(size, 8)) * random.choice([0.01, 0.7], (size, 1))
+    vectors[random.integers(size)] = 0
+    return Sample(Cosine(vectors), None, vectors=vectors)
+
+
+def blended(random, size):
+    parts = [
+        (2, weighted_links(random, size)),
+        (1, shared(random, size)),
+        (1, cosine(random, size)),
+    ]
+    return Sample(Blend([(weight, part.similarity) for weight, part in parts]), None, parts=parts)
 
 
 GRAPHS = [links, weighted_links, shared, topics, dense, compressed]
 KINDS = [*GRAPHS, cosine]
+ALL_KINDS = [*KINDS, kernel, clustered, blended]
 
 
 def rank(
-    scores, similarity, *, seen=(), groups=None, max_per_group=None, direction=None, **options
+    scores,
+    similarity,
+    *,
+    seen=(),
+    words=None,
+    groups=None,
+    max_per_group=None,
+    direction=None,
+    **options,
 ):
     candidates = similarity.size if scores is None else len(scores)
     problem = Problem(candidates, scores, similarity, seen, groups, max_per_group, direction)
+    if words is not None:
+        problem = replace(problem, words=lambda: words)
     return choose(problem, SelectOptions.of(options))
 
 

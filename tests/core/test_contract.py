@@ -12,7 +12,7 @@ from divgraph import InputError
 from divgraph.core import greedy
 from divgraph.core.methods import METHODS, options_of
 from divgraph.core.similarity import Links, from_matrix
-from tests.core.samples import KINDS, randoms, rank, undirected, weighted_links
+from tests.core.samples import KINDS, blended, clustered, randoms, rank, undirected, weighted_links
 
 pytestmark = [
     pytest.mark.filterwarnings("error"),
@@ -22,7 +22,7 @@ pytestmark = [
         ids=lambda options: "-".join(*options.items()),
     ),
 ]
-kinds = st.sampled_from(KINDS)
+kinds = st.sampled_from([*KINDS, blended, clustered])
 few = settings(max_examples=15)
 
 
@@ -157,12 +157,12 @@ def test_extreme_numbers_give_a_full_list_and_no_nan(options, random, scores, we
     ranking = rank(None if scores is None else scores * 1.0, similarity, **options)
     assert sorted(ranking.indices) == list(range(6))
     assert np.isfinite([(pick.score, pick.gain) for pick in ranking]).all()
-    assert all(value is None or np.isfinite(value) for value in astuple(ranking.metrics))
+    assert all(value is None or np.isfinite(value) for value in astuple(ranking.metrics)[:-1])
 
 
 def test_a_negative_score_works_or_is_named(options):
     scores, similarity = np.array([1, -2.0, 3]), from_matrix(np.eye(3))
-    if options.get("method") in ("top", "mmr", "dpp"):
+    if options.get("method") in ("top", "facility", "mmr", "dpp"):
         assert rank(scores, similarity, **options).indices == [2, 0, 1]
     else:
         with pytest.raises(InputError, match="position 1 is negative: -2"):

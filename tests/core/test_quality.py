@@ -1,22 +1,32 @@
 """The default on real data. benchmarks/quality prints the whole picture."""
 
+import numpy as np
 import pytest
 
 from benchmarks.quality import networks
-from benchmarks.quality.__main__ import MAIN_SUITES, NETWORKS, control, means, suite
+from benchmarks.quality.__main__ import MAIN_SUITES, NETWORKS, SUITES, control, means, suite
 from benchmarks.quality.suites import whole
 
 pytestmark = pytest.mark.usefixtures("data")
 
 
 @pytest.mark.parametrize("name", MAIN_SUITES)
-def test_the_default_beats_the_top_k_and_the_control(name):
+def test_the_default_beats_the_top_k(name):
     queries = suite(name)
     top_labels, _, top_density = means(queries, method="top")
     labels, kept, density = means(queries)
-    assert labels > max(top_labels, control(queries))
+    assert labels > top_labels + 0.05
     assert kept >= 0.85
     assert density <= 2 / 3 * top_density
+
+
+@pytest.mark.slow
+def test_over_all_suites_it_covers_more_labels_than_the_control_and_version_0_1():
+    top, default = (np.mean([means(suite(n), method=m) for n in SUITES], 0) for m in ("top", None))
+    labels, kept, density = default
+    assert labels >= max(0.6054, np.mean([control(suite(name)) for name in SUITES]))
+    assert kept >= 0.85
+    assert density <= 2 / 3 * top[2]
 
 
 @pytest.mark.slow

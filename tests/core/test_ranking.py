@@ -26,7 +26,7 @@ def test_it_is_an_immutable_sequence(ranking):
 
 def test_a_frame_from_arrays(ranking):
     frame = ranking.to_pandas()
-    assert list(frame) == ["rank", "index", "score", "gain", "covers", "covered"]
+    assert list(frame) == ["rank", "index", "score", "gain", "covers", "covered", "replaces"]
     assert frame[["index", "score"]].to_numpy().tolist() == [[1, 1], [2, 0.8]]
     assert list(select([]).to_pandas()) == ["rank", "index", "score", "gain", "covers"]
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from benchmarks.harness import peak_bytes
 from divgraph.core.similarity import Cosine, SharedNeighbours, links
-from tests.core import samples
+from tests.core import oracles, samples
 from tests.core.samples import GRAPHS, KINDS, randoms, rank
 
 
@@ -34,8 +34,10 @@ def test_the_metrics_follow_their_definitions(kind, random):
     is_linked, top, metrics = sample.is_linked, np.argsort(-scores)[:4], ranking.metrics
 
     def spread(T):
-        reached = is_linked[T].any(axis=0) | np.isin(range(14), T)
-        return pytest.approx((is_linked[np.ix_(T, T)].sum() / 12, scores @ reached / scores.sum()))
+        S = is_linked | np.eye(14, dtype=bool)
+        S = S if sample.neighbours is None else oracles.scaled(sample, None)
+        density = (S[np.ix_(T, T)].sum() - 4) / 12
+        return pytest.approx((density, scores @ S[T].max(axis=0) / scores.sum()))
 
     assert (metrics.candidates, metrics.linked) == (14, is_linked.any(axis=0).sum())
     assert metrics.score_kept == pytest.approx(scores[ranking.indices].sum() / scores[top].sum())

@@ -71,7 +71,8 @@ def through_cli(request):
         for name, value in options.items():
             if value is None:
                 continue
-            several = name in ("relationship", "through", "walk") and isinstance(value, list)
+            several = name in ("relationship", "through", "walk", "properties")
+            several &= isinstance(value, list)
             for each in value if several else [value]:
                 text = each if isinstance(each, str) else json.dumps(each)
                 flags.append(f"--{name.replace('_', '-')}={text}")

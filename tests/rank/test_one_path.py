@@ -40,6 +40,7 @@ NETWORKS = [
     {"through": "<S", "score": "score"},
     {"relationship": "R", "where": "node.id % 4 > 0", "score": "score"},
     {"relationship": "S", "weight": "weight", "score": "score"},
+    {"relationship": "R", "weight": "weight", "through": "S>", "blend": {"S": 3}},
 ]
 
 
@@ -102,6 +103,7 @@ selections = st.fixed_dictionaries(
         "seen": optional(some_nodes),
         "pool": optional(st.integers(1, 30)),
         "method": optional(st.sampled_from(sorted(METHODS))),
+        "min_score": optional(st.sampled_from([0.02, 2.0])),
         "explain": st.booleans(),
     },
 )
@@ -120,14 +122,17 @@ def outcome(call):
 
 
 def picks(ranking):
-    return [(pick.element_id, pick.score, pick.covers, pick.covered) for pick in ranking]
+    return [
+        (pick.element_id, pick.score, pick.covers, pick.covered, pick.via, pick.replaces)
+        for pick in ranking
+    ]
 
 
 @pytest.mark.parametrize("number", range(len(NETWORKS)))
 def test_on_generated_graphs_and_options(dg, cypher, number):
     network = {"label": "N", "key": "id", **NETWORKS[number]}
     create(cypher, seed=number)
-    if "through" in network:
+    if "through" in network and "relationship" not in network:
         add_outside_neighbours(cypher)
     snapshot = dg.snapshot(**network, properties=["odd", "score"])
 
@@ -139,6 +144,8 @@ def test_on_generated_graphs_and_options(dg, cypher, number):
                 row["score"],
                 row["covers"],
                 None if row["covered"] is None else tuple(n.element_id for n in row["covered"]),
+                None if row["via"] is None else row["via"].element_id,
+                None if row["replaces"] is None else tuple(n.element_id for n in row["replaces"]),
             )
             for row in cypher("CALL divgraph.rank.stream($config)", config=config)
         ]

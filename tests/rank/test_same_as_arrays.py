@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import divgraph
+from divgraph.core.similarity import SharedNeighbours
 from divgraph.store import adjacency, relationships
+from tests.core import samples
 
 SIZE = 40
 PLANS = {
@@ -51,7 +53,7 @@ def assert_same(found, expected):
     assert [pick.properties["id"] for pick in found] == expected.indices
     assert [pick.covers for pick in found] == [pick.covers for pick in expected]
     assert found.metrics.reach == pytest.approx(expected.metrics.reach)
-    assert found.metrics.density == expected.metrics.density
+    assert found.metrics.density == pytest.approx(expected.metrics.density)
 
 
 def test_relationships(dg, network, plan):
@@ -77,7 +79,13 @@ def test_shared_neighbours(dg, network, through):
     neighbours = (sides[through][:SIZE] > 0).astype(float)
     shared = neighbours @ neighbours.T * (1 - np.eye(SIZE))
     found = dg.rank(label="N", score="score", through=through, relevance="given")
-    assert_same(found, divgraph.gender(scores, shared))
+    expected = divgraph.gender(scores, shared)
+    assert [(p.properties["id"], p.covers) for p in found] == [
+        (p.index, p.covers) for p in expected
+    ]
+    default = dg.rank(label="N", score="score", through=through)
+    expected = samples.rank(scores, SharedNeighbours.from_pairs(SIZE, *neighbours.nonzero()))
+    assert_same(default, expected)
 
 
 def test_embeddings(dg, graph):

@@ -12,7 +12,8 @@ from divgraph.core.similarity import Links
 from divgraph.rank import seeds
 from divgraph.rank.network import Network, NetworkGraph
 from divgraph.rank.operation import rank_on
-from divgraph.rank.options import RankOptions
+from divgraph.rank.options import Part, RankOptions
+from divgraph.rank.similarity import Similarities
 from divgraph.store import adjacency, relationships
 from divgraph.store.relationships import Pairs
 
@@ -143,7 +144,8 @@ def test_the_error_keeps_to_its_bound_and_the_top_to_any_pool(seed, weighted):
     matrix += matrix.T
     links = Pairs(near, far, weights if weighted else None)
     names = pd.Index(map(str, range(size)), dtype=object)
-    network = Network(names, None, {}, size, links, links, Links.from_pairs(size, *links))
+    pairs, similarity = {Part("relationship", "R"): links}, Links.from_pairs(size, *links)
+    network = Network(names, None, {}, size, links, pairs, Similarities(similarity))
     start = int(far[0])
     exact = by_power_steps(matrix, start)
 

@@ -38,7 +38,7 @@ def _compare_on(
     methods = options.compared()
     selections = [options.for_method(method) for method in methods]
     read = problem_of(graph, _only_pool(graph, options), options, selections)
-    problem, ids, _ = read.with_similarity(graph)
+    problem, ids, *_ = read.with_similarity(graph)
     values = None
     if options.coverage is not None:
         values = graph.values(ids[: problem.candidates], options.coverage)
@@ -52,7 +52,7 @@ def _compare_on(
         return _table(rows, options), Html()
 
     def properties(positions: list[int]) -> list[Mapping[str, Any]]:
-        details = graph.details(ids[positions].tolist(), True)
+        details = graph.details(ids[positions].tolist(), None)
         return [details[id][1] if id in details else {} for id in ids[positions].tolist()]
 
     return _table(rows, options), report.page(bench, trials, properties, progress)

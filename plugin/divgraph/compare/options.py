@@ -49,7 +49,7 @@ class CompareOptions(ProblemOptions):
 
     def compared(self) -> list[str]:
         """The methods as given, or else all, led by the baseline and the default."""
-        default = self.tuning.default_method(embeddings=self.links.embedding is not None)
+        default = self.tuning.default_method(not (self.links.embedding or self.links.topics))
         return [*dict.fromkeys(self.methods or (BASELINE, default, *METHODS))]
 
     def for_method(self, method: str) -> SelectOptions:

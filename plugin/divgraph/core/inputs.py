@@ -4,13 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, best_first, safely_scaled
+from divgraph.core.arrays import Floats, Positions, best_first, safely_scaled
 from divgraph.core.problem import Problem
-from divgraph.core.similarity import Links, Similarity
+from divgraph.core.similarity import Blend, Links, Similarity
 from divgraph.core.walks import distribution, pagerank
 from divgraph.errors import InputError
 
 MAX_WORK = 10**8  # Picks times nodes, for the methods that go over every node for every pick.
+# The best so many candidates say what a query is about. With more, a pool's weak tail has a vote.
+LEADING = 100
 
 
 class Inputs:
@@ -38,7 +40,7 @@ class Inputs:
             position = int(np.argmax(self.scores < 0))
             raise InputError(
                 f"The score of {self.problem.describe(position)} is negative: "
-                f"{self.scores[position]:g}. Only top, mmr and dpp take negative scores."
+                f"{self.scores[position]:g}. Only top, facility, mmr and dpp take negative scores."
             )
         return safely_scaled(self.scores)
 
@@ -52,6 +54,20 @@ class Inputs:
     def graph(self) -> Similarity:
         """The similarity, for a method that needs it symmetric and free of negative values."""
         return self.similarity.graph()
+
+    @cached_property
+    def scaled(self) -> Blend:
+        """The similarity on the common scale, from 0 for unrelated to 1 for the same."""
+        blend = self.problem.blend or self.similarity
+        blend = blend if isinstance(blend, Blend) else Blend([(1, blend)])
+        if blend.is_network:
+            return blend
+        lowest = self.scores[self.leading[-1]]
+        return blend.scaled(np.flatnonzero(self.scores[: self.candidates] >= lowest))
+
+    @cached_property
+    def leading(self) -> Positions:
+        return best_first(self.scores[: self.candidates], LEADING)
 
     @cached_property
     def plain_order(self) -> list[int]:

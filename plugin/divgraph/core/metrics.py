@@ -1,14 +1,16 @@
 """What a list covers, and how it compares with the plain top k."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Mask, Positions, safely_scaled
 from divgraph.core.inputs import Inputs
-from divgraph.core.similarity import Cosine, Similarity
+from divgraph.core.similarity import Blend, Cosine, SharedNeighbours
 from divgraph.results.ranking import Metrics
+
+Column = Callable[[int], tuple[Positions, Floats | None]]  # Without values, each entry is 1.
 
 NO_CANDIDATES = Metrics(0, None, None, None, None, None, None)
 
@@ -29,14 +31,18 @@ def measure(inputs: Inputs, picks: list[int], offset: int) -> Metrics:
         return Metrics(candidates, None, kept, density, None, top_density, None)
     scores = safely_scaled(inputs.scores)
     total = float(scores.sum()) if scores.min() >= 0 else 0.0
-    spreads = (_density_and_reach(similarity, each, scores, total) for each in (page, top))
-    return Metrics(candidates, similarity.linked(candidates), kept, *next(spreads), *next(spreads))
+    # Nearly all candidates may share some neighbour, so there it counts how alike they are.
+    is_graded = isinstance(similarity, SharedNeighbours | Blend)
+    column = inputs.scaled.entries if is_graded else lambda at: (similarity.neighbours(at), None)
+    spreads = (_density_and_reach(column, each, scores, total) for each in (page, top))
+    linked = similarity.linked(candidates) if similarity.has_links else None
+    return Metrics(candidates, linked, kept, *next(spreads), *next(spreads))
 
 
 def covered(inputs: Inputs, picks: Sequence[int]) -> Iterator[Positions | None]:
     """For each pick, the candidates that are linked to it and to no earlier pick or seen node."""
     similarity = inputs.problem.similarity
-    if similarity is None or isinstance(similarity, Cosine):
+    if similarity is None or not similarity.has_links:
         yield from [None] * len(picks)
         return
     is_covered = np.zeros(inputs.size, np.bool_)
@@ -57,14 +63,14 @@ def _score_kept(scores: list[float], top_scores: list[float]) -> float | None:
 
 
 def _density_and_reach(
-    similarity: Similarity, listed: list[int], scores: Floats, total: float
+    column: Column, listed: list[int], scores: Floats, total: float
 ) -> tuple[float | None, float | None]:
-    is_listed = np.zeros(similarity.size, np.bool_)
+    is_listed = np.zeros(len(scores), np.bool_)
     is_listed[listed] = True
-    last_link = np.zeros(similarity.size, np.int32)  # 1 + the last pick seen to link there.
-    links, reached = 0, 0.0
+    closest, scratch = np.zeros((2, len(scores)))
+    links, reached = 0.0, 0.0
     for position in listed:
-        more = _link(position, similarity.neighbours(position), is_listed, last_link, scores)
+        more = _link(position, *column(position), is_listed, closest, scratch, scores)
         links, reached = links + more[0], reached + more[1]
     pairs = len(listed) * (len(listed) - 1)
     return links / pairs if pairs else None, min(reached / total, 1.0) if total else None
@@ -84,15 +90,25 @@ def _mark(positions: Positions, is_marked: Mask, fresh: Positions) -> int:
 
 @compiled
 def _link(
-    pick: int, neighbours: Positions, is_listed: Mask, last_link: Positions, scores: Floats
-) -> tuple[int, float]:
-    """Note the pick on itself and its neighbours. Returns its links in the list and new reach."""
-    links, reached = 0, scores[pick] if last_link[pick] == 0 else 0.0
-    last_link[pick] = pick + 1
-    for neighbour in neighbours:
-        if last_link[neighbour] == 0:
-            reached += scores[neighbour]
-        if last_link[neighbour] != pick + 1:
-            last_link[neighbour] = pick + 1
-            links += is_listed[neighbour]
+    pick: int,
+    rows: Positions,
+    values: Floats | None,
+    is_listed: Mask,
+    closest: Floats,
+    sums: Floats,
+    scores: Floats,
+) -> tuple[float, float]:
+    """The pick's similarity to the list, and the score that it newly reaches.
+
+    `closest` holds each node's highest similarity to a pick so far. `sums` is left all zeros.
+    """
+    links, reached = 0.0, scores[pick] * (1 - closest[pick])
+    closest[pick] = 1
+    for entry in range(len(rows)):
+        sums[rows[entry]] += 1.0 if values is None else values[entry]
+    for row in rows:
+        similarity, sums[row] = min(sums[row], 1.0), 0.0
+        links += is_listed[row] * similarity
+        reached += scores[row] * max(similarity - closest[row], 0.0)
+        closest[row] = max(closest[row], similarity)
     return links, reached

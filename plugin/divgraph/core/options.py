@@ -34,8 +34,10 @@ class Tuning(Options):
     diversity: float | None = option(number(0, 1), "From 0, the plain top k, to 1. Default: 0.5.")
     own: Options = group(_OwnOptions)
 
-    def default_method(self, embeddings: bool) -> str:
-        return "mmr" if embeddings and self.given().keys() <= options_of("mmr") else "gender"
+    def default_method(self, is_network: bool) -> str:
+        if is_network or not self.given().keys() <= options_of("facility"):
+            return "gender"
+        return "facility"
 
     def taken_by(self, method: str) -> dict[str, Any]:
         return {name: value for name, value in self.given().items() if name in options_of(method)}
@@ -49,10 +51,12 @@ class SelectOptions(Options):
     offset: int = option(whole(0), "How many picks to skip first.", 0)
     method: str | None = option(
         replace(NAME, convert=known_method, choices=METHODS),
-        f"One of {', '.join(METHODS)}. Default: gender, or mmr for embeddings.",
+        f"One of {', '.join(METHODS)}. Default: gender for links, else facility.",
     )
     tuning: Tuning = group(Tuning)
-    explain: bool = flag("List the candidates that each pick covers.")
+    explain: bool = flag(
+        "Say of each pick what it covers, what it replaces, and via which seed it came."
+    )
 
     def __post_init__(self) -> None:
         method = self.method or "gender"

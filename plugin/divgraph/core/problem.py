@@ -1,11 +1,11 @@
 """What there is to choose from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from divgraph.core.arrays import Describe, Floats, by_position
-from divgraph.core.similarity import Similarity
+from divgraph.core.arrays import Describe, Floats, Positions, by_position
+from divgraph.core.similarity import Blend, Similarity
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,11 @@ class Problem:
     max_per_group: int | None = None
     direction: str | None = None  # "out" for walks that follow links only forwards.
     describe: Describe = by_position  # Names a position in messages.
+    # For several types of link, which `similarity` adds up: the same, each scaled by itself.
+    blend: Blend | None = None
+    scores_are_cosines: bool = False
+    # For a search of a few words: reads, for each candidate, a bit for each word that it has.
+    words: Callable[[], Positions | None] | None = None
 
     @property
     def size(self) -> int:

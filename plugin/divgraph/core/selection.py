@@ -8,8 +8,8 @@ from divgraph.core.methods import method_named, options_of
 from divgraph.core.metrics import NO_CANDIDATES, covered, measure
 from divgraph.core.options import SelectOptions
 from divgraph.core.problem import Problem
+from divgraph.core.reasons import replaced, why_short
 from divgraph.core.rules import Rules
-from divgraph.core.similarity import Cosine
 from divgraph.results.ranking import Pick, Ranking
 
 
@@ -40,8 +40,7 @@ class Selection:
         inputs = self._inputs = Inputs(problem, options.length)
         if self._gains:
             inputs = Inputs(self._rest_of(problem), options.length - len(self._gains))
-        embeddings = isinstance(problem.similarity, Cosine)
-        name = options.method or options.tuning.default_method(embeddings)
+        name = options.method or options.tuning.default_method(inputs.similarity.is_network)
         arguments = options.tuning.given()
         if problem.direction is not None and "direction" in options_of(name):
             arguments["direction"] = problem.direction
@@ -51,22 +50,29 @@ class Selection:
         """The picks from `offset` on, measured against the last problem."""
         inputs, options, positions = self._inputs, self._options, list(self._gains)
         if inputs is None:
-            return Ranking((), NO_CANDIDATES)
+            return Ranking((), replace(NO_CANDIDATES, short="no candidates" if options.k else None))
+        explain = options.explain
+        replaces = replaced(inputs, positions) if explain else [None] * len(positions)
         picks = [
             Pick(
                 rank,
                 inputs.scores.item(position),
                 self._gains[position],
                 None if fresh is None else len(fresh),
-                tuple(sorted(fresh.tolist())) if options.explain and fresh is not None else None,
+                tuple(sorted(fresh.tolist())) if explain and fresh is not None else None,
                 position,
+                replaces=replaces[rank - 1],
             )
             for rank, (position, fresh) in enumerate(
                 zip(positions, covered(inputs, positions), strict=True), start=1
             )
             if rank > options.offset
         ]
-        return Ranking(tuple(picks), measure(inputs, positions, options.offset))
+        metrics = measure(inputs, positions, options.offset)
+        if not self.is_full:
+            short = why_short(inputs.candidates, inputs.seen, len(positions), options.offset)
+            metrics = replace(metrics, short=short)
+        return Ranking(tuple(picks), metrics)
 
     def _rest_of(self, problem: Problem) -> Problem:
         """The problem for the rest of the list, in which the picks so far count as seen."""

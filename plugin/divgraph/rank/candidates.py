@@ -1,6 +1,6 @@
 """The candidates of a ranking, and those of a label, a query or a list: filtered and scored."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,6 +23,7 @@ class Candidates:
     ids: Ids
     scores: Floats | None = None
     groups: list[Any] | None = None
+    via: Callable[[Ids], Ids] | None = None  # For a walk: the seed that led to each of some nodes.
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -32,11 +33,17 @@ class Candidates:
             self.ids[positions],
             None if self.scores is None else self.scores[positions],
             None if self.groups is None else [self.groups[each] for each in positions],
+            self.via,
         )
 
     def without(self, ids: Ids) -> "Candidates":
         is_left_out = np.isin(self.ids, ids)
         return self.at(np.flatnonzero(~is_left_out)) if is_left_out.any() else self
+
+    def at_least(self, score: float | None) -> "Candidates":
+        if score is None or self.scores is None:
+            return self
+        return self.at(np.flatnonzero(self.scores >= score))
 
     def best(self, count: int) -> "Candidates":
         """The `count` best scored, still in their order."""
@@ -70,7 +77,7 @@ NO_CANDIDATES = Candidates(np.empty(0, np.int64), np.empty(0))
 
 
 def gather(graph: Graph, source: SourceOptions, filter: FilterOptions, excluded: Ids) -> Candidates:
-    """The candidates that pass the filters. Without scores, `pool` is still to apply."""
+    """The candidates that pass the filters. Without scores, `min_score` and `pool` are to come."""
     columns = graph.scan() if source.candidates is None else _listed(graph, source)
     named = source.query is not None or source.candidates is not None
     ids = np.asarray(columns.ids, np.int64)
@@ -84,7 +91,28 @@ def gather(graph: Graph, source: SourceOptions, filter: FilterOptions, excluded:
         columns = Columns(found.ids, graph.values(found.ids, source.score))
         found = replace(found, scores=as_numbers(columns.scores or []))
     found = _with_usable_scores(graph, source, found, columns)
-    return (found.distinct() if named else found).best(filter.pool or len(found))
+    found = (found.distinct() if named else found).at_least(filter.min_score)
+    return found.best(filter.pool or len(found))
+
+
+def multiplied(graph: Graph, source: SourceOptions, matches: Candidates) -> Candidates:
+    """The matches of an index or a walk, with their scores times the property `score`."""
+    if source.score is None or matches.scores is None or not len(matches):
+        return matches
+    scores = cosines(matches.scores) if graph.scores_by_cosine() else matches.scores
+    values = graph.values(matches.ids, source.score)
+    with np.errstate(over="ignore", invalid="ignore"):
+        products = scores * (factors := as_numbers(values))
+    if np.isinf(products[np.isfinite(factors)]).any():
+        raise InputError(f"score: {source.score} is so large that a product overflows.")
+    return _with_usable_scores(
+        graph, source, replace(matches, scores=products), Columns(matches.ids, values)
+    )
+
+
+def cosines(scores: Floats) -> Floats:
+    """A cosine index scores (1 + cos) / 2, by which an unrelated node is half as good as any."""
+    return np.maximum(2 * scores - 1, 0)
 
 
 def _with_usable_scores(

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
-from divgraph.core.arrays import Floats
-from divgraph.core.similarity import Similarity
+from divgraph.core.arrays import Positions
+from divgraph.rank.similarity import Similarities
 from divgraph.store.candidates import Columns
 from divgraph.store.nodes import Details
 from divgraph.store.relationships import Ids, Pairs
@@ -31,8 +31,11 @@ class Graph(Walkable, Protocol):
     def matches(self, count: int) -> Columns:
         """The best matches of `search` or `vector`."""
 
-    def zero_based(self, scores: Floats) -> Floats:
-        """The candidates' scores on a scale where 0 means unrelated."""
+    def words(self, ids: Ids) -> Positions | None:
+        """For each of the matches of a short `search`, a bit for each word that it has."""
+
+    def scores_by_cosine(self) -> bool:
+        """Whether `matches` scores (1 + cos) / 2."""
 
     def admitted(self, ids: Ids) -> Sequence[int] | Ids:
         """Those of the nodes that pass `label` and `where`."""
@@ -43,13 +46,13 @@ class Graph(Walkable, Protocol):
     def count(self) -> int | None:
         """How many nodes have the label, if there is one."""
 
-    def similarity(self, ids: Ids) -> Similarity | None: ...
+    def similarities(self, ids: Ids) -> Similarities: ...
 
     def values(self, ids: Ids, name: str) -> list[Any]:
         """Each node's value of a property, with an empty list for none."""
 
-    def details(self, ids: Sequence[int], properties: bool) -> Details:
-        """The element ids, and perhaps the properties, of the nodes that still exist."""
+    def details(self, ids: Sequence[int], properties: Sequence[str] | None) -> Details:
+        """For the nodes that still exist: element ids, and the named properties or the usual."""
 
     def describe(self, id: int) -> str | None:
         """A node as a message names it, or None if it has been deleted."""

@@ -5,29 +5,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from divgraph.base.batching import slices
-from divgraph.core.arrays import Floats
-from divgraph.core.similarity import Cosine, Links, SharedNeighbours, Similarity, TopicCloseness
-from divgraph.errors import InputError
-from divgraph.rank.options import LinkOptions, ProblemOptions
+from divgraph.core.arrays import Positions
+from divgraph.rank.options import ProblemOptions
+from divgraph.rank.similarity import Similarities, SimilarityReader, way_and_type
 from divgraph.store import adjacency, candidates, indexes, nodes, relationships
 from divgraph.store.candidates import Columns
 from divgraph.store.names import require
-from divgraph.store.ownership import LABELED_AS
 from divgraph.store.query_text import check_spelling
-from divgraph.store.relationships import WAYS, Direction, Ids, Pairs, Pattern
+from divgraph.store.relationships import Direction, Ids, Pairs, Pattern
 from divgraph.store.runner import Index, Runner
-from divgraph.store.values import as_vector, brief_or_missing, is_missing
-
-VECTORS_PER_BATCH = 200
-MAX_VECTOR_VALUES = 1_000_000_000
 
 
 class LiveGraph:
-    """Names are checked only where the data gives no proof of them, which spares a round trip."""
-
     def __init__(self, runner: Runner, options: ProblemOptions) -> None:
         self._runner = runner
         self._source, self._filter, self._links = options.source, options.filter, options.links
@@ -35,6 +25,8 @@ class LiveGraph:
         # Only then is the column `group` of a query read.
         self._grouped = options.rules.max_per_group is not None and options.rules.group is None
         self._verdicts: set[bool] = set()  # Of each call of `admitted`, whether any node passed.
+        self._matched = 0  # The most matches that the index has been asked for.
+        self.reader = SimilarityReader(runner, self._links, self._filter.label)
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
         label, key = self._filter.label, self._filter.key
@@ -51,8 +43,7 @@ class LiveGraph:
         if self._filter.where is None:
             candidates.check_candidate_count(count)
             if count > adjacency.FEW and self._filter.pool is None:
-                for pattern in self._patterns:
-                    adjacency.check_relationship_count(adjacency.count_from(runner, label, pattern))
+                self.reader.check_size(label)
         found = candidates.with_label(
             runner, label, self._source.score, self._filter.where, self._parameters
         )
@@ -64,15 +55,21 @@ class LiveGraph:
         return Columns(ids[order], found.scores and [found.scores[each] for each in order.tolist()])
 
     def matches(self, count: int) -> Columns:
+        self._matched = count
         if self._source.search is not None:
             return indexes.text_matches(self._runner, self._index, self._source.search, count)
         vector = list(self._source.vector or ())
         return indexes.vector_matches(self._runner, self._index, vector, count)
 
-    def zero_based(self, scores: Floats) -> Floats:
-        # A cosine index scores (1 + cos) / 2, by which an unrelated node is half as good as any.
-        cosine = self._source.vector is not None and str(self._index.similarity).upper() == "COSINE"
-        return np.maximum(2 * scores - 1, 0) if cosine else scores
+    def words(self, ids: Ids) -> Positions | None:
+        search = self._source.search
+        found = search and indexes.matches_by_word(self._runner, self._index, search, self._matched)
+        if not found:
+            return None
+        return np.array(sum(np.isin(ids, each) << bit for bit, each in enumerate(found)))
+
+    def scores_by_cosine(self) -> bool:
+        return self._source.vector is not None and str(self._index.similarity).upper() == "COSINE"
 
     def admitted(self, ids: Ids) -> list[int]:
         label, where = self._filter.label, self._filter.where
@@ -94,66 +91,17 @@ class LiveGraph:
     def steps(self, ids: Ids, degrees: Ids) -> Pairs:
         return adjacency.neighbours_of(self._runner, self._walked, ids, degrees)
 
-    def similarity(self, ids: Ids) -> Similarity | None:
-        if self._links.relationship is not None:
-            [pattern] = self._patterns
-            links = adjacency.links_among(
-                self._runner, pattern, ids, self._source.seeds is not None
-            )
-            return similarity_of(self._links, ids, self._proven(pattern, links))
-        if self._links.through is not None:
-            parts = [
-                self._proven(pattern, adjacency.neighbours_of(self._runner, pattern, ids))
-                for pattern in self._patterns
-            ]
-            return similarity_of(self._links, ids, Pairs.join(parts))
-        if self._links.embedding is not None:
-            return Cosine(self._vectors(ids, self._links.embedding))
-        if self._links.topics is not None:
-            from divgraph.store.topics.labels import topics_of
-
-            found = topics_of(self._runner, self._links.topics, ids.tolist())
-            return TopicCloseness.from_topics(len(ids), *found)
-        return None
-
-    def network(self, ids: Ids) -> tuple[Pairs, Pairs]:
-        """For a snapshot: each relationship from start to end, and those that the similarity reads.
-
-        They go by positions in `ids`. Other nodes that `through` reaches get the positions after.
-        """
-        runner = self._runner
-        if self._links.relationship is not None:
-            [pattern] = self._patterns
-            links = self._proven(pattern, adjacency.all_links_among(runner, pattern, ids))
-            return links, links
-        ways: dict[str, set[Direction]] = {}
-        for pattern in self._patterns:
-            require(runner, "relationship type", *pattern.types)
-            for name in pattern.types:
-                ways.setdefault(name, set()).update(pattern.ways)
-        read = {
-            (name, way): adjacency.neighbours_of(
-                runner, Pattern((name,), way).guarded_if_needed(runner), ids
-            )
-            for name in ways
-            for way in WAYS
-        }
-        known = pd.Index(pd.unique(np.concatenate([ids, *(each.far for each in read.values())])))
-        walked, compared = [], []
-        for (name, way), found in read.items():
-            pairs = found._replace(far=known.get_indexer(found.far).astype(np.int32))
-            walked.append(pairs if way == "out" else pairs.keep(pairs.far >= len(ids)).reversed())
-            compared += [pairs] if way in ways[name] else []
-        return Pairs.join(walked), Pairs.join(compared)
+    def similarities(self, ids: Ids) -> Similarities:
+        return self.reader.read(ids, expect_hubs=self._source.seeds is not None)
 
     def values(self, ids: Ids, name: str) -> list[Any]:
-        values = nodes.values_of(self._runner, ids.tolist(), name)
-        if all(map(is_missing, values)):
-            require(self._runner, "property", name)
-        return values
+        return nodes.checked_values(self._runner, ids.tolist(), name)
 
-    def details(self, ids: Sequence[int], properties: bool) -> nodes.Details:
-        return nodes.details_of(self._runner, ids, self.omitted if properties else None)
+    def details(self, ids: Sequence[int], properties: Sequence[str] | None) -> nodes.Details:
+        details = nodes.details_of(self._runner, ids, properties, self.omitted)
+        carried = {name for _, values in details.values() for name in values}
+        require(self._runner, "property", *(set(properties or ()) - carried))
+        return details
 
     def describe(self, id: int) -> str | None:
         return nodes.describe(self._runner, id)
@@ -170,83 +118,14 @@ class LiveGraph:
         return indexes.find_index(self._runner, str(self._source.index), kind)
 
     @cached_property
-    def _patterns(self) -> list[Pattern]:
-        """What the similarity reads: a pattern for each direction."""
-        if (joining := self._links.relationship) is not None:
-            # Both ends are candidates, so only a label from a topic model can be divgraph's own.
-            return [Pattern(tuple(joining), "out", self._links.weight, LABELED_AS in joining)]
-        types: dict[Direction, list[str]] = {}
-        for direction, name in map(_way_and_type, self._links.through or ()):
-            types.setdefault(direction, []).append(name)
-        patterns = (Pattern(tuple(names), direction) for direction, names in types.items())
-        return [pattern.guarded_if_needed(self._runner) for pattern in patterns]
-
-    @cached_property
     def _walked(self) -> Pattern:
-        similar = self._links.relationship or [
-            _way_and_type(each)[1] for each in self._links.through or ()
-        ]
-        types = tuple(dict.fromkeys(self._source.walk or similar))
-        if self._source.walk is not None:
+        links, walk = self._links, self._source.walk
+        joining = links.relationship or ()
+        through = [way_and_type(each)[1] for each in links.through or ()]
+        types = tuple(dict.fromkeys(walk or (*joining, *through)))
+        if walk is not None:
             require(self._runner, "relationship type", *types)
-        weight = self._links.weight if set(types) <= set(similar) else None
-        direction: Direction = "out" if self._links.direction == "out" else "both"
-        return Pattern(types, direction, weight).guarded_if_needed(self._runner)
-
-    def _proven(self, pattern: Pattern, pairs: Pairs) -> Pairs:
-        """The pairs, once the names that they do not prove have been checked."""
-        runner = self._runner
-        if len(pattern.types) > 1 or not len(pairs.near):
-            require(runner, "relationship type", *pattern.types)
-            require(runner, "property", pattern.weight)
-            if self._links.relationship is not None and self._filter.label is not None:
-                adjacency.check_joins(runner, self._filter.label, pattern.types)
-        return pairs
-
-    def _vectors(self, ids: Ids, name: str) -> Floats:
-        # The first candidate that nobody has deleted meanwhile sets the length.
-        values = ((id, self.values(np.array([id]), name)[0]) for id in map(int, ids))
-        present = (each for id, each in values if not is_missing(each) or self.describe(id))
-        length = len(as_vector(next(present, None)))
-        if len(ids) * length > MAX_VECTOR_VALUES:
-            raise InputError(
-                f"embedding: {len(ids):,} vectors of {length:,} values are past the limit of "
-                f"{MAX_VECTOR_VALUES:,} values. Narrow the candidates with where or pool."
-            )
-        vectors = np.zeros((len(ids), length))
-
-        def fill(runner: Runner, rows: slice) -> None:
-            batch = ids[rows].tolist()
-            for place, value in enumerate(nodes.values_of(runner, batch, name)):
-                vector = as_vector(value)
-                if len(vector) == length and np.isfinite(vector).all():
-                    vectors[rows.start + place] = vector
-                elif node := nodes.describe(runner, batch[place]):
-                    raise InputError(f"embedding: the {name} of {node} {_flaw(value, length)}.")
-
-        self._runner.map(fill, slices(len(ids), VECTORS_PER_BATCH))
-        return vectors
-
-
-def similarity_of(links: LinkOptions, ids: Ids, pairs: Pairs) -> Similarity:
-    """From pairs of positions in `ids` or, with `through`, of a position and a neighbour's id."""
-    if links.relationship is not None:
-        return Links.from_pairs(len(ids), *pairs)
-    near, far, _ = pairs.keep(ids[pairs.near] != pairs.far)  # A node is not its own neighbour.
-    return SharedNeighbours.from_pairs(len(ids), near, far)
-
-
-def _way_and_type(name: str) -> tuple[Direction, str]:
-    incoming, outgoing = name.startswith("<"), name.endswith(">")
-    direction: Direction = "both" if incoming == outgoing else "in" if incoming else "out"
-    return direction, name.removeprefix("<").removesuffix(">")
-
-
-def _flaw(value: Any, length: int) -> str:
-    vector = as_vector(value)
-    if np.isfinite(vector).all():
-        return f"has {len(vector)} values, where the first candidate's has {length}"
-    if len(vector) == 1:
-        return f"must be a list of finite numbers, but is {brief_or_missing(value)}"
-    position = np.isfinite(vector).argmin()
-    return f"has {vector[position]} at position {position}"
+        is_weighted = set(walk) <= set(joining) if walk else not through
+        direction: Direction = "out" if links.direction == "out" else "both"
+        pattern = Pattern(types, direction, links.weight if is_weighted else None)
+        return pattern.guarded_if_needed(self._runner)

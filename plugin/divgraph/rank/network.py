@@ -9,11 +9,9 @@ import numpy as np
 import pandas as pd
 
 from divgraph.base.spelling import unknown
-from divgraph.core.arrays import Floats
-from divgraph.core.similarity import Similarity
 from divgraph.errors import InputError
-from divgraph.rank.live import similarity_of
-from divgraph.rank.options import ProblemOptions
+from divgraph.rank.options import Part, ProblemOptions
+from divgraph.rank.similarity import Similarities, assemble
 from divgraph.store.candidates import Columns
 from divgraph.store.nodes import NO_NODE, Details, element_id_of, is_element_id, key_values
 from divgraph.store.relationships import Ids, Pairs
@@ -48,15 +46,15 @@ class Network:
     properties: dict[str, list[Any]]
     size: int  # The number of positions.
     relationships: Pairs  # Each once, from its start to its end.
-    pairs: Pairs  # Those that the similarity reads, from a node of the network.
-    similarity: Similarity
+    pairs: dict[Part, Pairs]  # Those that each similarity reads, from a node of the network.
+    similarities: Similarities
 
     def __len__(self) -> int:
         return len(self.element_ids)
 
     @cached_property
-    def compared(self) -> Rows:
-        return Rows(self.pairs, self.size)
+    def compared(self) -> dict[Part, Rows]:
+        return {part: Rows(pairs, self.size) for part, pairs in self.pairs.items()}
 
     @cached_property
     def outgoing(self) -> Rows:
@@ -83,8 +81,11 @@ class NetworkGraph:
     def matches(self, count: int) -> Columns:
         raise InputError("A snapshot holds no index: use search and vector on the database.")
 
-    def zero_based(self, scores: Floats) -> Floats:
-        return scores
+    def words(self, ids: Ids) -> None:
+        return None
+
+    def scores_by_cosine(self) -> bool:
+        return False
 
     def admitted(self, ids: Ids) -> Ids:
         return ids[ids < len(self._network)]
@@ -101,22 +102,24 @@ class NetworkGraph:
     def steps(self, ids: Ids, degrees: Ids) -> Pairs:
         return self._walked.of(ids)
 
-    def similarity(self, ids: Ids) -> Similarity:
+    def similarities(self, ids: Ids) -> Similarities:
         network = self._network
         if len(ids) == len(network) and (np.diff(ids) > 0).all():
-            return network.similarity
-        pairs = network.compared.of(ids)
-        if self._links.relationship is not None:
-            far = pd.Index(ids).get_indexer(pairs.far)
-            pairs = pairs._replace(far=far).keep(far >= 0)
-        return similarity_of(self._links, ids, pairs)
+            return network.similarities
+        read = {part: rows.of(ids) for part, rows in network.compared.items()}
+        for part, pairs in read.items():
+            if part.option == "relationship":
+                far = pd.Index(ids).get_indexer(pairs.far)
+                read[part] = pairs._replace(far=far).keep(far >= 0)
+        return assemble(self._links, ids, read)
 
     def values(self, ids: Ids, name: str) -> list[Any]:
         values = self._held(name)
         return [values[id] for id in ids.tolist()]
 
-    def details(self, ids: Sequence[int], properties: bool) -> Details:
-        held = self._network.properties.items() if properties else ()
+    def details(self, ids: Sequence[int], properties: Sequence[str] | None) -> Details:
+        names = self._network.properties if properties is None else properties
+        held = [(name, self._held(name)) for name in names]
         return {
             id: (
                 self._network.element_ids[id],

@@ -1,11 +1,13 @@
 """A ranking from start to end: read the problem from a graph, choose, and name the picks."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from divgraph.core.selection import Selection
 from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph
-from divgraph.rank.options import RankOptions
+from divgraph.rank.options import FilterOptions, RankOptions
 from divgraph.rank.owner import owner_of
 from divgraph.rank.pools import pools
 from divgraph.rank.problem import NodeProblem, problem_of
@@ -25,15 +27,16 @@ def rank_in(runner: Runner, options: RankOptions, properties: bool = True) -> Ra
     graph = LiveGraph(runner, options)
     owner = owner_of(runner, options)
     ranking = rank_on(graph, options, properties)
-    if options.storage.write is not None:
-        rankings.write(
-            runner, options.storage.write, ranking, owner, options.stored(), graph.omitted
-        )
+    if (name := options.storage.write) is not None:
+        rankings.write(runner, name, ranking, owner, options.stored(), graph.omitted)
     return ranking
 
 
-def rank_on(graph: Graph, options: RankOptions, properties: bool) -> Ranking:
-    """Pick from one pool after another until the list is full."""
+def rank_on(graph: Graph, options: RankOptions, properties: bool = True) -> Ranking:
+    """Pick from one pool after another until the list is full.
+
+    Without `properties`, picks carry only those that the options name.
+    """
     selection, last = Selection(options.selection), None
     for pool in pools(graph, options):
         larger = problem_of(graph, pool, options, [options.selection])
@@ -44,23 +47,58 @@ def rank_on(graph: Graph, options: RankOptions, properties: bool) -> Ranking:
         if selection.is_full:
             break
     assert last is not None
-    return _with_nodes(graph, last, selection.ranking(), options.selection.explain, properties)
+    chosen, names = selection.ranking(), options.result.properties
+    picks = _with_nodes(
+        graph, last, chosen, names if properties else names or (), options.selection.explain
+    )
+    short = _why_short(chosen, len(picks), options.filter)
+    return Ranking(picks, replace(chosen.metrics, short=short) if short else chosen.metrics)
 
 
 def _with_nodes(
-    graph: Graph, nodes: NodeProblem, chosen: Ranking, explain: bool, properties: bool
-) -> Ranking:
-    """Give each pick its node. One that has just been deleted leaves a gap."""
-    ids = nodes.ids[chosen.indices].tolist()
-    details = graph.details(ids, properties) if ids else {}
-    covered = [nodes.ids[list(pick.covered or ())].tolist() for pick in chosen if explain]
-    named = graph.details([id for each in covered for id in each], False) if covered else {}
+    graph: Graph,
+    nodes: NodeProblem,
+    chosen: Ranking,
+    properties: Sequence[str] | None,
+    explain: bool,
+) -> tuple[Pick, ...]:
+    """The picks, with nodes in place of positions. One that has just been deleted leaves a gap."""
+    ids = nodes.ids[chosen.indices]
+    details = graph.details(ids.tolist(), properties) if len(ids) else {}
+    seeds = nodes.via(ids).tolist() if explain and nodes.via else []
+    mentioned = [each for pick in chosen for each in (pick.covered or ()) + (pick.replaces or ())]
+    others = {*nodes.ids[mentioned].tolist(), *seeds}
+    named = {id: name for id, (name, _) in graph.details([*others], ()).items()} if others else {}
 
-    def of_node(number: int, pick: Pick) -> Pick:
-        element_id, values = details[ids[number]]
-        names = pick.covered and tuple(named[id][0] for id in covered[number] if id in named)
-        score = pick.score if nodes.scores is None else nodes.scores.item(pick.index or 0)
-        return Pick(pick.rank, score, pick.gain, pick.covers, names, None, element_id, values)
+    def names(positions: tuple[int, ...] | None) -> tuple[str, ...] | None:
+        if positions is None:
+            return None
+        return tuple(named[id] for id in nodes.ids[[*positions]].tolist() if id in named)
 
-    picks = (of_node(number, pick) for number, pick in enumerate(chosen) if ids[number] in details)
-    return Ranking(tuple(picks), chosen.metrics)
+    return tuple(
+        Pick(
+            pick.rank,
+            pick.score if nodes.scores is None else nodes.scores.item(pick.index or 0),
+            pick.gain,
+            pick.covers,
+            names(pick.covered),
+            None,
+            *details[id],
+            named.get(seeds[place]) if seeds else None,
+            names(pick.replaces),
+        )
+        for place, (pick, id) in enumerate(zip(chosen, ids.tolist(), strict=True))
+        if id in details
+    )
+
+
+def _why_short(chosen: Ranking, present: int, filter: FilterOptions) -> str | None:
+    """The selection's reason, and what it could not know."""
+    short = chosen.metrics.short
+    reasons = {
+        str(short): short,
+        "pool admits no more": short and chosen.metrics.candidates == filter.pool,
+        "none below min_score count": short and filter.min_score is not None,
+        "a pick has been deleted meanwhile": present < len(chosen),
+    }
+    return "; ".join(reason for reason, holds in reasons.items() if holds) or None

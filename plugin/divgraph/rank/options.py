@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from divgraph.base.kinds import (
     LIST,
@@ -20,6 +20,7 @@ from divgraph.base.kinds import (
     whole,
 )
 from divgraph.base.options import Options, either, group, option
+from divgraph.base.spelling import unknown
 from divgraph.core.options import SelectOptions, Tuning
 from divgraph.errors import InputError
 
@@ -57,6 +58,15 @@ SEEDS = replace(
     ),
 )
 VECTOR = Kind("a list of numbers", _is_vector, _vector, from_cli=json.loads)
+NUMBER = Kind("a finite number", is_number, float, cli_type=float)
+WEIGHTS = replace(
+    MAP,
+    wanted="a map from name to a weight of 0 or more",
+    accepts=lambda value: (
+        MAP.accepts(value) and all(is_number(w) and w >= 0 for w in value.values())
+    ),
+    convert=lambda value: {name: float(weight) for name, weight in value.items()},
+)
 NAMES_OR_NONE = replace(
     NAMES,
     accepts=lambda value: NAMES.accepts(value) or (type(value) in (list, tuple) and not value),
@@ -77,8 +87,8 @@ class SourceOptions(Options):
 
     score: str | None = option(
         NAME,
-        "The property that holds the scores. Default: PageRank.",
-        excludes=["search", "vector", "seeds"],
+        "The property that holds the scores, or multiplies those of an index or seeds. "
+        "Default: PageRank.",
     )
     query: str | None = option(
         NAME, "Read-only Cypher returning node, and perhaps score and group.", excludes=_SOURCES
@@ -112,36 +122,75 @@ class FilterOptions(Options):
         MAP, "Values for the Cypher, as a map.", needs=["query", "where"]
     )
     exclude: Iterable[Any] | None = option(NODES, "Nodes to leave out.")
+    min_score: float | None = option(NUMBER, "Drop the candidates that score less.")
     pool: int | None = option(
         whole(1),
         f"Keep this many of the best. Default: {DEFAULT_POOL} at a time from an index or seeds.",
     )
 
 
+class Part(NamedTuple):
+    """One similarity: its option, and the type, property or model that this names."""
+
+    option: str
+    name: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class LinkOptions(Options):
     """What makes two nodes alike."""
 
-    relationship: Names | None = option(
-        NAMES, "Nodes are alike if one of these types joins them.", excludes=_SIMILARITIES
-    )
+    relationship: Names | None = option(NAMES, "Nodes are alike if one of these types joins them.")
     weight: str | None = option(
         NAME, "The property that holds each relationship's weight.", needs=["relationship"]
     )
     through: Names | None = option(
-        NAMES,
-        "Nodes are alike if they share neighbours by TYPE, <TYPE (in) or TYPE> (out).",
-        excludes=_SIMILARITIES,
+        NAMES, "Nodes are alike if they share neighbours by TYPE, <TYPE (in) or TYPE> (out)."
     )
-    embedding: str | None = option(
-        NAME, "Nodes are alike by the cosine of this vector property.", excludes=_SIMILARITIES
-    )
+    embedding: str | None = option(NAME, "Nodes are alike by the cosine of this vector property.")
     topics: str | None = option(NAME, "Nodes are alike by their topics in this topic model.")
+    blend: Mapping[str, float] | None = option(
+        WEIGHTS, "A weight for each of these options or of their types. Default: all equal."
+    )
     direction: str | None = option(one_of("both", "out"), "Which way walks go: both or out.")
 
     @property
     def has_similarity(self) -> bool:
         return any(getattr(self, name) for name in _SIMILARITIES)
+
+    @property
+    def is_blend(self) -> bool:
+        """Whether the similarities have no sum but on the common scale, even for other methods."""
+        parts = self.parts()
+        return len({part.option for part in parts}) > 1 or (bool(self.blend) and len(parts) > 1)
+
+    def parts(self) -> dict["Part", float]:
+        """The similarities that count, with their weights. An option's types split its weight."""
+        blend, weights = self.blend or {}, {}
+        for kind in _SIMILARITIES:
+            given = getattr(self, kind) or ()
+            names = (given,) if isinstance(given, str) else given
+            for name in names:
+                weight = blend.get(kind, 1) / len(names)
+                if kind in ("relationship", "through"):
+                    weight = blend.get(name, blend.get(name.strip("<>"), weight))
+                weights[Part(kind, name)] = weight
+        return {part: weight for part, weight in weights.items() if weight}
+
+    def __post_init__(self) -> None:
+        if self.blend is None:
+            return
+        if len(replace(self, blend=None).parts()) < 2:
+            raise InputError(
+                f"blend needs several types, or several of {', '.join(_SIMILARITIES)}."
+            )
+        types = [*(self.relationship or ()), *(self.through or ())]
+        known = {*types, *(name.strip("<>") for name in types)}
+        known.update(name for name in _SIMILARITIES if getattr(self, name))
+        for name in self.blend.keys() - known:
+            raise unknown("blend key", name, known)
+        if not self.parts():
+            raise InputError("blend: at least one weight must be above 0.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +205,15 @@ class RuleOptions(Options):
         whole(1),
         "The most picks for one value of the group.",
         needs=["group", "query", "candidates"],
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultOptions(Options):
+    """What the picks carry."""
+
+    properties: Names | None = option(
+        NAMES_OR_NONE, "The properties that picks carry. Default: all but vectors."
     )
 
 
@@ -187,6 +245,8 @@ class ProblemOptions(Options):
             raise InputError("seeds needs walk, relationship or through: the types to follow.")
         if source.seeds is None and links.direction == "out" and links.relationship is None:
             raise InputError("direction needs relationship or seeds.")
+        if source.seeds is None and links.direction == "out" and links.is_blend:
+            raise InputError("direction has no effect on a blend of similarities.")
 
     def check_tuning(self, tuning: Tuning) -> None:
         if "relevance" in tuning.given() and not self.links.has_similarity:
@@ -201,6 +261,7 @@ class ProblemOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class RankOptions(ProblemOptions):
     selection: SelectOptions = group(SelectOptions)
+    result: ResultOptions = group(ResultOptions)
     storage: StorageOptions = group(StorageOptions)
 
     def __post_init__(self) -> None:
@@ -212,9 +273,9 @@ class RankOptions(ProblemOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SnapshotOptions(Options):
-    filter: FilterOptions = group(FilterOptions, without=["exclude", "pool"])
+    filter: FilterOptions = group(FilterOptions, without=["exclude", "min_score", "pool"])
     source: SourceOptions = group(SourceOptions, only=["score"])
-    links: LinkOptions = group(LinkOptions, only=["relationship", "weight", "through"])
+    links: LinkOptions = group(LinkOptions, only=["relationship", "weight", "through", "blend"])
     properties: Names | None = option(NAMES_OR_NONE, "What picks, score and group may use.")
 
     def __post_init__(self) -> None:
@@ -225,10 +286,11 @@ class SnapshotOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class SnapshotRankOptions(Options):
     source: SourceOptions = group(SourceOptions, only=["score", "candidates", "seeds"])
-    filter: FilterOptions = group(FilterOptions, only=["exclude", "pool"])
+    filter: FilterOptions = group(FilterOptions, only=["exclude", "min_score", "pool"])
     links: LinkOptions = group(LinkOptions, only=["direction"])
     rules: RuleOptions = group(RuleOptions)
     selection: SelectOptions = group(SelectOptions)
+    result: ResultOptions = group(ResultOptions)
     storage: StorageOptions = group(StorageOptions)
 
     @classmethod

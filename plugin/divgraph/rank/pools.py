@@ -6,11 +6,12 @@ list opens with all of a shorter one.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
-from divgraph.rank.candidates import NO_CANDIDATES, Candidates, gather
+from divgraph.rank.candidates import NO_CANDIDATES, Candidates, gather, multiplied
 from divgraph.rank.graph import Graph
 from divgraph.rank.options import DEFAULT_POOL, FilterOptions, ProblemOptions
 from divgraph.rank.seeds import NearSeeds
@@ -42,8 +43,10 @@ def pools(graph: Graph, options: ProblemOptions) -> Iterator[Candidates]:
     pool, before = matches.fill(NO_CANDIDATES, size), -1
     while len(pool) > before:
         check_candidate_count(len(pool))
-        yield pool
-        if len(pool) in (0, filter.pool):
+        scored = multiplied(graph, source, pool).at_least(filter.min_score)
+        yield replace(scored, via=matches.via) if isinstance(matches, NearSeeds) else scored
+        # Further matches score less, unless a property multiplies their scores.
+        if len(pool) in (0, filter.pool) or (len(scored) < len(pool) and source.score is None):
             return
         size *= WIDENING if len(pool) == size else 1
         pool, before = matches.fill(pool, size), len(pool)

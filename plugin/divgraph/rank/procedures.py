@@ -24,6 +24,9 @@ def stream(database: Database, config: Mapping[str, Any] | None) -> Rows:
             "gain": pick.gain,
             "covers": pick.covers,
             "covered": None if pick.covered is None else [*map(NodeRef, pick.covered)],
+            "via": pick.via and NodeRef(pick.via),
+            "replaces": None if pick.replaces is None else [*map(NodeRef, pick.replaces)],
+            "properties": None if (config or {}).get("properties") is None else pick.properties,
         }
 
 

@@ -64,6 +64,9 @@ class NearSeeds:
         below = np.minimum(found.scores, pool.scores.min(initial=np.inf))
         return pool.filled_from(replace(found, scores=below), size)
 
+    def via(self, ids: Ids) -> Ids:
+        return self._walk.origins(ids)
+
     def _settle_top(self) -> None:
         """Read until the error is within its bound."""
         walk = self._walk

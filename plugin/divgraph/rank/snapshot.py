@@ -12,11 +12,12 @@ from divgraph.core.groups import identity
 from divgraph.errors import InputError
 from divgraph.keywords import SnapshotRankKeywords
 from divgraph.rank.candidates import unpack
-from divgraph.rank.live import LiveGraph, similarity_of
+from divgraph.rank.live import LiveGraph
 from divgraph.rank.network import Network, NetworkGraph
 from divgraph.rank.operation import rank_on
 from divgraph.rank.options import ProblemOptions, RankOptions, SnapshotOptions, SnapshotRankOptions
 from divgraph.rank.owner import owner_of
+from divgraph.rank.similarity import assemble
 from divgraph.results.ranking import Ranking
 from divgraph.store import candidates, nodes, rankings
 from divgraph.store.nodes import NO_NODE
@@ -67,44 +68,36 @@ class Snapshot:
         checked = RankOptions.of(self._definition, default, given)
         if checked.storage.write is not None and checked.filter.key is None:
             raise InputError("write needs a snapshot with a key, to be sure of each node.")
-        ranking = rank_on(NetworkGraph(self._network, checked), checked, properties=True)
+        ranking = rank_on(NetworkGraph(self._network, checked), checked)
         if checked.storage.write is not None:
-            self._database.write(lambda runner: _write(runner, ranking, checked), RANKING)
+            self._database.write(
+                lambda runner: _write(runner, self._network, ranking, checked), RANKING
+            )
         return ranking
 
 
 def _pull(runner: Runner, options: SnapshotOptions) -> Network:
-    graph = LiveGraph(
-        runner, ProblemOptions(source=options.source, filter=options.filter, links=options.links)
-    )
+    source, filter, links = options.source, options.filter, options.links
+    graph = LiveGraph(runner, ProblemOptions(source=source, filter=filter, links=links))
     ids = np.array(graph.scan().ids, np.int64)
-    names = dict.fromkeys(
-        filter(None, (options.filter.key, options.source.score, *(options.properties or ())))
-    )
-    held = {name: graph.values(ids, name) for name in names}
+    names = dict.fromkeys((filter.key, source.score, *(options.properties or ())))
+    held = {name: graph.values(ids, name) for name in names if name is not None}
     element_ids = nodes.element_ids_of(runner, ids.tolist())
     if not all(element_ids):  # Deleted meanwhile.
         kept = np.flatnonzero(list(map(bool, element_ids)))
         ids, element_ids = ids[kept], [element_ids[each] for each in kept]
         held = {name: [values[each] for each in kept] for name, values in held.items()}
-    keys = (
-        None
-        if options.filter.key is None
-        else _keys(options.filter.key, held[options.filter.key], element_ids)
-    )
-    if keys is not None and options.filter.where is not None:
-        keys = (
-            dict.fromkeys(
-                _all_keys(runner, str(options.filter.label), str(options.filter.key)), NO_NODE
-            )
-            | keys
-        )
-    relationships, pairs = graph.network(ids)
+    keys = None
+    if filter.key is not None:
+        keys = _keys(filter.key, held[filter.key], element_ids)
+        if filter.where is not None:
+            keys = dict.fromkeys(_all_keys(runner, str(filter.label), filter.key), NO_NODE) | keys
+    relationships, pairs = graph.reader.network(ids)
     ends = (each.max(initial=-1) + 1 for each in (relationships.near, relationships.far))
     size = int(max(len(ids), *ends))
-    similarity = similarity_of(options.links, np.arange(len(ids)), pairs)
+    similarities = assemble(links, np.arange(len(ids)), pairs)
     index = pd.Index(element_ids, dtype=object)
-    return Network(index, keys, held, size, relationships, pairs, similarity)
+    return Network(index, keys, held, size, relationships, pairs, similarities)
 
 
 def _all_keys(runner: Runner, label: str, key: str) -> Iterator[Hashable]:
@@ -126,10 +119,11 @@ def _keys(key: str, values: list[Any], element_ids: list[str]) -> dict[Hashable,
     return positions
 
 
-def _write(runner: Runner, ranking: Ranking, options: RankOptions) -> None:
+def _write(runner: Runner, network: Network, ranking: Ranking, options: RankOptions) -> None:
     """Store the list, unless a pick's element id has passed to another node or to none."""
     label, key = str(options.filter.label), str(options.filter.key)
-    keys = {str(pick.element_id): (pick.properties or {})[key] for pick in ranking}
+    picked = [str(pick.element_id) for pick in ranking]
+    keys = {each: network.properties[key][network.element_ids.get_loc(each)] for each in picked}
     for element_id in nodes.replaced(runner, keys, label, key):
         raise InputError(
             f"The {label!r} node with the {key} {keys[element_id]!r} has been deleted or replaced "

@@ -21,6 +21,7 @@ DEGREE_COST = 8  # Looking up a node's degree takes about as long as reading so 
 WEIGHTED_DEGREE = 300
 # Of a node's visits, the share that may stay unsent between rounds, and when scores are taken.
 ROUGHLY, EXACTLY = 1e-2, 1e-10
+ORIGINS = 1e-4  # The same, for telling which seed sent the most.
 VANISHED = 1e-300  # Too few walkers for a float to go on with.
 UNKNOWN = -1
 
@@ -39,7 +40,7 @@ class LocalPush:
         positions, ids = pd.factorize(seeds)
         self.ids: Ids = ids
         self._visits = _sums(positions, distribution(weights, len(seeds)), len(ids))
-        self._waiting = self._visits.copy()
+        self._waiting, self._start = self._visits.copy(), self._visits.copy()
         self._degrees = np.full(len(ids), UNKNOWN)
         self._arrivals: Ids = np.zeros(len(ids), int)  # The relationships read into each.
         self._is_read = np.zeros(len(ids), np.bool_)
@@ -50,6 +51,23 @@ class LocalPush:
     def scores(self, tolerance: float = EXACTLY) -> Floats:
         self._send(tolerance)
         return rounded(self._visits * (1 - DAMPING) * self._scale)
+
+    def origins(self, ids: Ids) -> Ids:
+        """For each of some nodes that have been reached, the seed that sent it the most walkers."""
+        if len(self._start) == 1:
+            return self.ids[np.zeros(len(ids), int)]
+        sources, targets, shares = self._steps
+        assert shares is not None
+        inner = self._is_read[targets]
+        backwards = targets[inner], sources[inner], shares[inner]
+        seeds = []
+        for node in pd.Index(self.ids).get_indexer(ids):
+            # Going backwards gives, for every start, how often its walkers reach this node.
+            last = targets == node
+            visits = _sums(sources[last], shares[last], len(self.ids))
+            _send(visits, visits.copy(), self._is_read, *backwards, ORIGINS)
+            seeds.append(rounded(visits[: len(self._start)] * self._start).argmax())
+        return self.ids.take(np.array(seeds, int))
 
     @property
     def error(self) -> float:

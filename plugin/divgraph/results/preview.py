@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console, Group
 from rich.text import Text
 
-from divgraph.results.ranking import Ranking, field_columns, property_columns
+from divgraph.results.ranking import EXPLAINED, Ranking, field_columns, property_columns
 from divgraph.results.tables import shown, table
 
 SHOWN_PICKS = 50
@@ -44,11 +44,11 @@ def _columns_and_rows(ranking: Ranking) -> tuple[list[str], list[tuple[Any, ...]
     """The first picks, with the properties that best tell a reader which node each is."""
     picks = ranking[:SHOWN_PICKS]
     columns, properties = field_columns(picks), property_columns(picks)
+    columns = {name: values for name, values in columns.items() if name not in EXPLAINED}
     if properties:
         columns.pop("element_id", None)
     keys = sorted(properties, key=lambda key: key not in ("name", "title"))
     columns |= {key: properties[key] for key in keys[:SHOWN_PROPERTIES]}
-    columns.pop("covered", None)
     cells = ([_brief(value) for value in column] for column in columns.values())
     return list(columns), list(zip(*cells, strict=True))
 
@@ -56,7 +56,11 @@ def _columns_and_rows(ranking: Ranking) -> tuple[list[str], list[tuple[Any, ...]
 def _summary(ranking: Ranking) -> str:
     cut = f" (the first {SHOWN_PICKS} are shown)" if len(ranking) > SHOWN_PICKS else ""
     metrics = asdict(ranking.metrics).items()
-    known = (f"{name} {shown(value)}" for name, value in metrics if value is not None)
+    known = (
+        f"{name}{':' * (name == 'short')} {shown(value)}"
+        for name, value in metrics
+        if value is not None
+    )
     return f"picks {len(ranking):,}{cut}, {', '.join(known)}"
 
 

@@ -1,13 +1,15 @@
 """What a ranking returns."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
 from divgraph.results.plain import plain
 
 if TYPE_CHECKING:
     import pandas as pd
+
+EXPLAINED = ("covered", "via", "replaces")  # The fields that `explain` fills.
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,9 @@ class Pick:
         index: Its position in the arrays of `select`.
         element_id: Its node in the database.
         properties: That node's properties.
+        via: With `explain` and `seeds`, the element id of the seed that gave it the most score.
+        replaces: With `explain`, the candidates that outscore some pick, but were left out for
+            being like this one.
     """
 
     rank: int
@@ -33,6 +38,9 @@ class Pick:
     index: int | None = None
     element_id: str | None = None
     properties: Mapping[str, Any] | Any = None  # `Any` spares callers a check for None.
+    via: str | None = None
+    # It depends on where the list ends, so it has no part in whether two picks are equal.
+    replaces: tuple[Any, ...] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +51,12 @@ class Metrics:
         candidates: How many there were.
         linked: How many of them have any link.
         score_kept: The list's total score over the plain top k's.
-        density: The share of the list's pairs that are linked; for vectors, their mean cosine.
+        density: How alike the picks are: the share of their pairs that are linked, or for
+            `through`, blends and vectors their mean similarity.
         reach: The share of all score that is on or next to the list.
         top_density: The density of the plain top k.
         top_reach: The reach of the plain top k.
+        short: Why the list has fewer than k picks.
     """
 
     candidates: int
@@ -56,6 +66,7 @@ class Metrics:
     reach: float | None
     top_density: float | None
     top_reach: float | None
+    short: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,15 +132,14 @@ class Ranking(Sequence[Pick]):
 def field_columns(picks: Sequence[Pick]) -> dict[str, list[Any]]:
     stored = any(pick.element_id is not None for pick in picks)
     names = ["rank", "element_id" if stored else "index", "score", "gain", "covers"]
-    if any(pick.covered is not None for pick in picks):
-        names.append("covered")
+    names += [name for name in EXPLAINED if any(getattr(pick, name) is not None for pick in picks)]
     return {name: [getattr(pick, name) for pick in picks] for name in names}
 
 
 def property_columns(picks: Sequence[Pick]) -> dict[str, list[Any]]:
     maps = [pick.properties or {} for pick in picks]
     keys = dict.fromkeys(key for each in maps for key in each)
+    taken = {*Pick.__slots__} - {"via", "replaces"} | {*field_columns(picks)}
     return {
-        f"node.{key}" if key in Pick.__slots__ else key: [each.get(key) for each in maps]
-        for key in keys
+        f"node.{key}" if key in taken else key: [each.get(key) for each in maps] for key in keys
     }

@@ -99,25 +99,24 @@ def count_from(runner: Runner, label: str, pattern: Pattern) -> int:
     )
 
 
-def check_joins(runner: Runner, label: str, types: tuple[str, ...]) -> None:
+def check_joins(runner: Runner, label: str, name: str) -> None:
     """Raise for a type that never joins two nodes of the label."""
     node = f"(:{quoted(label)})"
-    for name in types:
-        link = f"-[:{quoted(name)}]->"
-        # The two counts are kept by Neo4j, and spare the search where either is 0.
-        [joins] = runner.one(
-            f"""
-            CALL () {{ MATCH {node}{link}() RETURN count(*) AS leaving }}
-            CALL () {{ MATCH (){link}{node} RETURN count(*) AS arriving }}
-            RETURN CASE WHEN leaving * arriving = 0 THEN false
-                   ELSE EXISTS {{ {node}{link}{node} }} END
-            """
+    link = f"-[:{quoted(name)}]->"
+    # The two counts are kept by Neo4j, and spare the search where either is 0.
+    [joins] = runner.one(
+        f"""
+        CALL () {{ MATCH {node}{link}() RETURN count(*) AS leaving }}
+        CALL () {{ MATCH (){link}{node} RETURN count(*) AS arriving }}
+        RETURN CASE WHEN leaving * arriving = 0 THEN false
+               ELSE EXISTS {{ {node}{link}{node} }} END
+        """
+    )
+    if not joins:
+        raise InputError(
+            f"No {name!r} relationship joins two {label!r} nodes. To link nodes that share "
+            f"a neighbour, give {name!r} as through, not as relationship."
         )
-        if not joins:
-            raise InputError(
-                f"No {name!r} relationship joins two {label!r} nodes. To link nodes that share "
-                f"a neighbour, give {name!r} as through, not as relationship."
-            )
 
 
 def _batches(count: int, sizes: Ids | None) -> list[slice]:

@@ -13,6 +13,7 @@ from divgraph.store.runner import LANGUAGE, Index, Runner
 from divgraph.store.values import ROW_VALUES, as_columns, collected
 
 MAX_CLAUSES = 1_024  # Lucene's limit. Each word makes a clause for each indexed property.
+FEW_WORDS = 6  # In a longer search, no hit is expected to have every word.
 
 _LUCENE_SYNTAX = re.compile(r"""[-+!(){}\[\]^"~*?:\\/&|]|(?<!\S)(?=(?:AND|OR|NOT)(?!\S))""")
 # At least as many as an analyser makes: in some scripts each character is a word.
@@ -38,10 +39,8 @@ def find_index(runner: Runner, name: str, kind: str) -> Index:
 
 def text_matches(runner: Runner, index: Index, text: str, count: int) -> Columns:
     """The best matches of plain words."""
-    pieces = [
-        _LUCENE_SYNTAX.sub(r"\\\g<0>", piece)
-        for piece in _pieces(text, max(MAX_CLAUSES // len(index.properties), 1))
-    ]
+    terms = max(MAX_CLAUSES // len(index.properties), 1)
+    pieces = list(map(_escaped, _pieces(text, terms)))
     if not pieces:
         return Columns([], [])
     search = "CALL db.index.fulltext.queryNodes($index, {}) YIELD node, score"
@@ -57,6 +56,54 @@ def text_matches(runner: Runner, index: Index, text: str, count: int) -> Columns
         WITH node, sum(score) AS score {_BEST}
         """
     return _hits(runner, summed, count, index=index.name, pieces=pieces)
+
+
+def matches_by_word(runner: Runner, index: Index, text: str, count: int) -> list[list[int]]:
+    """For each word of a short search, ids among which are all of its best matches that have it.
+
+    Requiring a word changes no score, so they are the best matches of a query that does. A word
+    that the index's analyser drops, such as a stop word, counts as being in all of them.
+    """
+    words = list({word.casefold(): word for word in text.split()}.values())
+    if (
+        not 1 < len(words) <= FEW_WORDS
+        or len(_TERM.findall(text)) * len(index.properties) > MAX_CLAUSES
+    ):
+        return []
+    queries = [
+        " ".join(
+            _required(each) if each.casefold() == word.casefold() else _escaped(each)
+            for each in text.split()
+        )
+        for word in words
+    ]
+    search = "CALL db.index.fulltext.queryNodes($index, words{}) YIELD node RETURN id(node)"
+    count *= 2  # Sums in another order round otherwise, which may reorder ties.
+    if count * len(words) > ROW_VALUES:
+        statement = f"WITH $words AS words {search.format('')} LIMIT $count"
+        answers = (
+            runner.run(statement, index=index.name, words=each, count=count) for each in queries
+        )
+        return [[id for (id,) in each] for each in answers]
+    # As in `text_matches`, a short answer to a limited search proves nothing.
+    statement = f"""
+        UNWIND $queries AS words
+        WITH words, COLLECT {{ {search.format(", {limit: $count}")} }} AS best
+        RETURN words, CASE WHEN size(best) = $count THEN best
+                      ELSE COLLECT {{ {search.format("")} LIMIT $count }} END
+        """
+    rows = runner.run(statement, index=index.name, queries=queries, count=count)
+    found = {row[0]: row[1] for row in rows}
+    return [found[each] for each in queries]
+
+
+def _escaped(text: str) -> str:
+    return _LUCENE_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def _required(word: str) -> str:
+    """As a phrase, which holds together a word that the analyser splits."""
+    return '+"' + re.sub(r'["\\]', r"\\\g<0>", word) + '"'
 
 
 def _pieces(text: str, terms: int) -> Iterator[str]:

@@ -10,7 +10,7 @@ from divgraph.errors import InputError
 from divgraph.store.names import existing, quoted, require
 from divgraph.store.ownership import own_node
 from divgraph.store.runner import NodeRef, Runner
-from divgraph.store.values import collected
+from divgraph.store.values import collected, is_missing, is_vector
 
 Details = dict[int, tuple[str, dict[str, Any]]]
 
@@ -19,8 +19,10 @@ SHORT_TEXT, SHORT_LIST = 4000, 500  # A few thousand values up to these sizes fi
 NO_NODE = -2  # In position of an id, for a node that does not count.
 # The id of `node`, or NO_NODE if it is divgraph's own.
 USERS_ID = f"CASE WHEN {own_node('node')} THEN {NO_NODE} ELSE id(node) END"
-# The properties of `node` as pairs, without those named in $omitted.
-PROPERTIES = "[key IN keys(node) WHERE NOT key IN $omitted | [key, node[key]]]"
+# What `carried` takes: the labels of `node`, and as pairs its properties in $only or not $omitted.
+PROPERTIES = """labels(node), [key IN keys(node)
+    WHERE CASE WHEN $only IS NULL THEN NOT key IN $omitted ELSE key IN $only END
+    | [key, node[key]]]"""
 # Binds `node` to each of $ids. SKIP 0 keeps the planner from starting at a later pattern.
 EACH_NODE = """
     UNWIND range(0, size($ids) - 1) AS position
@@ -219,19 +221,48 @@ def replaced(runner: Runner, keys: Mapping[str, Any], label: str, key: str) -> l
     return list(runner.one(statement, keys=keys)[0])
 
 
-def details_of(runner: Runner, ids: Sequence[int], omitted: Sequence[str] | None) -> Details:
-    """The element id of each node that is still there and, given `omitted`, its properties."""
+def details_of(
+    runner: Runner, ids: Sequence[int], only: Sequence[str] | None, omitted: Sequence[str]
+) -> Details:
+    """The element id and the properties of each node that is still there."""
+    is_bare = only is not None and not only
     statement = f"""
         UNWIND $ids AS id
         MATCH (node) WHERE id(node) = id
-        RETURN collect([id, elementId(node), {"[]" if omitted is None else PROPERTIES}])
+        RETURN collect([id, elementId(node), {"[], []" if is_bare else PROPERTIES}])
         """
     # Properties can be large, so fewer nodes go at a time with them.
-    return {
-        id: (element_id, dict(properties))
-        for batch in batched(ids, BATCH if omitted is None else 1_000)
-        for id, element_id, properties in runner.one(statement, ids=batch, omitted=omitted)[0]
-    }
+    rows = [
+        row
+        for batch in batched(ids, BATCH if is_bare else 1_000)
+        for row in runner.one(statement, ids=batch, only=only, omitted=omitted)[0]
+    ]
+    maps = carried(runner, [row[2:] for row in rows], only)
+    return {row[0]: (row[1], properties) for row, properties in zip(rows, maps, strict=True)}
+
+
+def carried(
+    runner: Runner, rows: Sequence[Sequence[Any]], only: Sequence[str] | None
+) -> list[dict[str, Any]]:
+    """Each node's properties from its PROPERTIES: those in `only`, else all but indexed vectors."""
+    maps = [dict(pairs) for _, pairs in rows]
+    if only is not None:
+        return [{name: each[name] for name in only if name in each} for each in maps]
+    # Listing the indexes takes a round trip, which most nodes give no reason for.
+    if any(is_vector(value) for each in maps for value in each.values()):
+        for index in runner.indexes():
+            for (labels, _), each in zip(rows, maps, strict=True):
+                if index.kind == "VECTOR" and set(labels).intersection(index.labels or ()):
+                    each.pop(index.properties[0], None)
+    return maps
+
+
+def checked_values(runner: Runner, ids: Sequence[int], name: str) -> list[Any]:
+    """Like `values_of`, but an error if no node at all has the property."""
+    values = values_of(runner, ids, name)
+    if all(map(is_missing, values)):
+        require(runner, "property", name)
+    return values
 
 
 def describe(runner: Runner, id: int) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any
 from divgraph.errors import InputError
 from divgraph.results.ranking import Metrics, Pick, Ranking
 from divgraph.store.named import NamedStore
-from divgraph.store.nodes import PROPERTIES
+from divgraph.store.nodes import PROPERTIES, carried
 from divgraph.store.ownership import RANKING, own_relationship
 from divgraph.store.runner import Runner
 
@@ -72,6 +72,7 @@ def read(runner: Runner, name: str) -> Ranking:
     while True:
         if (stored := _RANKINGS.find(runner, name)) is None:
             raise _RANKINGS.unknown(runner, name)
+        only = json.loads(stored["options"]).get("properties")
         rows = runner.run(
             f"""
             {_RANKINGS.match}
@@ -80,11 +81,15 @@ def read(runner: Runner, name: str) -> Ranking:
             ORDER BY pick.rank
             """,
             name=name,
+            only=only,
             omitted=stored.get("omitted", []),
         )
+        maps = carried(runner, [row[5:] for row in rows], only)
         picks = [
-            Pick(rank, score, gain, covers, element_id=element_id, properties=dict(properties))
-            for rank, score, gain, covers, element_id, properties in rows
+            Pick(rank, score, gain, covers, element_id=element_id, properties=properties)
+            for (rank, score, gain, covers, element_id, *_), properties in zip(
+                rows, maps, strict=True
+            )
         ]
         # If the user has deleted a pick, the checksum never matches. Two equal reads then suffice.
         checksum = _checksum(picks)

@@ -82,10 +82,13 @@ def as_vector(value: Any) -> Floats:
     """A list, or a value of Neo4j's VECTOR type, as an array. Anything else is a single NaN."""
     if hasattr(value, "to_numpy"):
         return np.asarray(value.to_numpy(), np.float64)
+    return np.fromiter(value, np.float64, len(value)) if is_vector(value) else np.array([math.nan])
+
+
+def is_vector(value: Any) -> bool:
     # A list in a property holds values of one type.
-    if isinstance(value, list) and value and type(value[0]) in (int, float):
-        return np.fromiter(value, np.float64, len(value))
-    return np.array([math.nan])
+    is_numbers = isinstance(value, list) and bool(value) and type(value[0]) in (int, float)
+    return is_numbers or hasattr(value, "to_numpy")
 
 
 def is_missing(value: Any) -> bool:

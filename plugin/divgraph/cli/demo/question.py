@@ -1,6 +1,6 @@
 """The demo's question, asked twice of the films: which ten actors stand for fantasy?"""
 
-from math import comb
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from rich import box
@@ -21,7 +21,8 @@ _CANDIDATES = """
 _FILMS = f"""{LANGUAGE}
     MATCH (:DiverseRanking {{name: $name}})-[pick:RANKED]->(actor)-[:ACTED_IN]->(film:Movie)
     WHERE $genre IN film.genres AND {own_relationship("pick", "RANKED")}
-    RETURN pick.rank AS rank, actor.name, collect(film {{.id, .countries}}) ORDER BY rank"""
+    WITH pick.rank AS rank, actor, collect(film {{.id, .countries}}) AS films
+    RETURN rank, actor.name, films, [(actor)-[:ACTED_IN]->(each) | elementId(each)] ORDER BY rank"""
 
 # For Browser: both lists, and the films that three or more actors of one list have in common.
 PICTURE = f"""\
@@ -60,9 +61,10 @@ def cast(dg: DivGraph, name: str, method: Literal["top", "gender"]) -> Cast:
         method=method,
         write=name,
     ).metrics
-    roles = []
+    roles, careers = [], []
     countries_of: dict[str, list[str]] = {}
-    for _, actor, films in dg.driver.execute_query(_FILMS, name=name, genre=GENRE).records:
+    for _, actor, films, career in dg.driver.execute_query(_FILMS, name=name, genre=GENRE).records:
+        careers.append(set(career))
         known = len(countries_of)
         countries_of |= {film["id"]: film["countries"] or [] for film in films}
         roles.append(Role(actor, len(films), len(countries_of) - known))
@@ -70,7 +72,7 @@ def cast(dg: DivGraph, name: str, method: Literal["top", "gender"]) -> Cast:
         roles,
         len(countries_of),
         len(set().union(*countries_of.values())),
-        round((metrics.density or 0) * comb(len(roles), 2)),
+        sum(not one.isdisjoint(other) for one, other in combinations(careers, 2)),
         metrics.score_kept or 0,
     )
 

@@ -6,7 +6,7 @@ similarity are first prepared according to `diversity` (gender_prepared.py).
 
 from divgraph.core.inputs import Inputs
 from divgraph.core.method import Method
-from divgraph.core.methods.gender_prepared import Prepared
+from divgraph.core.methods.gender_prepared import prepared
 from divgraph.core.methods.gender_published import Published
 from divgraph.core.walks import divrank, pagerank
 
@@ -20,7 +20,7 @@ def start(
     direction: str = "both",
 ) -> Method:
     if relevance is None:
-        return Prepared(inputs, diversity)
+        return prepared(inputs, diversity)
     if relevance == "given":
         return Published(inputs, inputs.nonnegative_scores, w)
     walk = pagerank if relevance == "pagerank" else divrank

@@ -1,104 +1,78 @@
-"""GenDeR by default, on a prepared r and S. docs/methods.md gives the formulas and the case.
+"""GenDeR by default: its greedy on a prepared input. docs/methods.md gives the case.
 
-Fed raw scores and links, GenDeR rewards sitting in a clique. Here the diagonal of S cancels that
-reward, so a node's first gain is its relevance, and each pick charges the nodes around it.
+Fed raw scores and links, GenDeR rewards sitting in a clique, and its gains turn negative, so that
+the lowest scores win. Here it runs on logarithms. With r the relevance, S the similarity on the
+common scale, t = S r and u = t^−⅓, at the default diversity
+
+    ln gain_i = ln r_i + ½ ln t_i − CHARGE Σ_{j∈T} u_i S_ij u_j
+
+So a candidate starts with its score and the score around it, and each pick like it divides that.
 """
 
 import numpy as np
 
-from divgraph.base.jit import compiled
-from divgraph.core.arrays import Floats, Positions, magnitude, ratio
+from divgraph.core.arrays import Floats, Positions
 from divgraph.core.inputs import Inputs
-from divgraph.core.method import Method
-from divgraph.core.methods.gender_budget import Budget
-from divgraph.core.walks import Transitions, distribution, reinforced
+from divgraph.core.method import Fixed, Method
+from divgraph.core.relevance import OnSubject, Relevance
+from divgraph.core.similarity import SharedNeighbours, Similarity
 
-# At the default diversity, from the quality benchmark. The charges grow in step with diversity.
-CENTRALITY = 0.4
-LINK_CHARGE, ONE_STEP_CHARGE, TWO_STEP_CHARGE = 0.15, 0.4, 0.75
+# These were chosen on half of the queries of benchmarks/quality, and on its whole networks.
+FLOOR = 0.4
+CHARGE, CHARGE_WITHOUT_SCORES = 5.5, 4.0
+LINK_CHARGE = 0.2  # More for a direct link. Not without scores: a network's hubs are all linked.
+CROWD = 30  # The most that t can be, so that a dense core does not win by its size alone.
+
+
+def prepared(inputs: Inputs, diversity: float) -> Method:
+    scores = inputs.nonnegative_scores
+    inputs.similarity.check_graph()
+    if diversity == 0:
+        return Fixed(scores)
+    relevance = Relevance(inputs)
+    method = Prepared(inputs, relevance.values, diversity)
+    return OnSubject(method, inputs, relevance, FLOOR, diversity)
 
 
 class Prepared(Method):
-    """GenDeR's marginal gains s, kept without forming S."""
-
-    def __init__(self, inputs: Inputs, diversity: float) -> None:
-        self._graph = graph = inputs.graph
-        self._walk = walk = Transitions(graph.discounted())
-        strength = 2 * diversity
-        r = _relevance(inputs, walk, min(strength, 1))
-        r[inputs.candidates :] = 1  # These seen nodes have no score: give them the highest.
-        # Without scores the aim is to cover the network, and its hubs are all linked.
-        link_charge = 0 if inputs.problem.scores is None else LINK_CHARGE
-        self._link = np.sqrt(strength * link_charge * r)
-        squares = r * r
-        cubes = squares * r
-        self._one_step = _scales(strength * ONE_STEP_CHARGE * r, cubes, graph.times(cubes))
-        around = walk.push(walk.graph.times(squares))
-        self._two_step = _scales(strength * TWO_STEP_CHARGE * r, squares, around)
-
-        self.ceilings = r
-        self._budget = Budget(inputs, diversity)
-        self._before_two_steps = r.copy()
-        self._halfway = np.zeros(inputs.size)  # The picks' two-step charges, one step out.
-        self._charged_by = np.full(inputs.size, -1)
-
-    def floor(self) -> float:
-        return self._budget.floor()
-
-    def add(self, position: int) -> None:
-        self._budget.spend(position)
-        gains, graph, discounted = self._before_two_steps, self._graph, self._walk.graph
-        entries = graph.entries(position)
-        _charge_once(gains, graph.neighbours(position), self._link, position, self._charged_by)
-        _add_scaled(gains, *entries, -self._one_step[position], self._one_step)
-        if discounted is not graph:
-            entries = discounted.entries(position)
-        _add_scaled(self._halfway, *entries, self._two_step[position], self._walk.shares)
+    def __init__(self, inputs: Inputs, r: Floats, diversity: float) -> None:
+        S, has_scores = inputs.scaled, inputs.problem.scores is not None
+        around = sum(weight * _around(inputs, part, r) for weight, part in S.parts)
+        t = np.minimum(r + around, CROWD)
+        self._u = np.maximum(t, 1) ** (-1 / 3)
+        self.ceilings = self._first = r * t ** min(diversity, 0.5)
+        charge = 2 * diversity * (CHARGE if has_scores else CHARGE_WITHOUT_SCORES)
+        self._sums = [(charge * weight, part.running_sum()) for weight, part in S.parts]
+        self._links: list[tuple[float, Similarity]] = []
+        for weight, source in S.sources:
+            if isinstance(source, SharedNeighbours):
+                if not has_scores:
+                    self._first *= _per_link(source) ** (weight * min(2 * diversity, 1))
+            elif source.is_network and has_scores:
+                self._links.append((np.exp(-2 * diversity * LINK_CHARGE * weight), source))
 
     def gains(self, positions: Positions) -> Floats:
-        """Take the second step, only for those in the running: a hub's reaches most nodes."""
-        arrived = self._walk.graph.times_at(positions, self._halfway)
-        return _settled(positions, self._before_two_steps, self._two_step, arrived)
+        charges = sum(charge * each.at(positions) for charge, each in self._sums)
+        gains: Floats = self._first[positions] * np.exp(-self._u[positions] * charges)
+        return gains
+
+    def add(self, position: int) -> None:
+        for _, each in self._sums:
+            each.add(position, self._u.item(position))
+        for factor, links in self._links:
+            self._first[links.neighbours(position)] *= factor
 
 
-def _relevance(inputs: Inputs, walk: Transitions, strength: float) -> Floats:
-    """Between the score and a short, brisk DivRank, which gathers score at local centres."""
-    scores = inputs.nonnegative_scores
-    if inputs.problem.scores is None:
-        # PageRank grows with the degree, so it is discounted as the links are.
-        scores = scores * ratio(walk.degrees, inputs.graph.degrees) ** strength
-    start = distribution(scores * walk.degrees, inputs.size)
-    gathered = reinforced(walk, inputs.prior, start, steps=5, leaving=0.5, damping=2 / 3)
-    centrality = CENTRALITY * strength
-    r: Floats = scores ** (1 - centrality) * gathered**centrality
-    return r / (magnitude(r) or 1)
+def _around(inputs: Inputs, similarity: Similarity, r: Floats) -> Floats:
+    """The relevance of the others that are like each node. For vectors, of the leading ones."""
+    if similarity.has_links:
+        return similarity.times(r)
+    leading = inputs.leading
+    around: Floats = similarity.columns(leading) @ r[leading]
+    around[leading] = np.maximum(around[leading] - r[leading], 0)
+    return around
 
 
-def _scales(charges: Floats, own: Floats, around: Floats) -> Floats:
-    """A node with many relevant neighbours spreads its charge over them."""
-    return np.sqrt(charges * own / (around + 1e-200))
-
-
-@compiled
-def _charge_once(
-    gains: Floats, rows: Positions, scales: Floats, position: int, charged_by: Positions
-) -> None:
-    for row in rows:
-        if charged_by[row] != position:
-            charged_by[row] = position
-            gains[row] -= scales[position] * scales[row]
-
-
-@compiled
-def _add_scaled(
-    sums: Floats, rows: Positions, values: Floats, factor: float, scales: Floats
-) -> None:
-    for entry in range(len(rows)):
-        sums[rows[entry]] += factor * values[entry] * scales[rows[entry]]
-
-
-@compiled
-def _settled(positions: Positions, before: Floats, scales: Floats, arrived: Floats) -> Floats:
-    for at in range(len(positions)):
-        arrived[at] = before[positions[at]] - scales[positions[at]] * arrived[at]
-    return arrived
+def _per_link(similarity: SharedNeighbours) -> Floats:
+    """Shared neighbours over links: PageRank grows with the links, and a large cast gives many."""
+    return np.maximum(similarity.by_node.sizes, 1) / np.maximum(similarity.degrees, 1)

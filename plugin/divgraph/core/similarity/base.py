@@ -12,6 +12,8 @@ class Similarity(ABC):
     """A matrix S = W + diag(S) that need not be formed. Threads can share one."""
 
     size: int
+    is_network = True  # Whether it is made of links, and not of a measure such as the cosine.
+    has_links = True  # Whether it says which pairs are linked, without a search for the nearest.
 
     @abstractmethod
     def times(self, vector: Floats) -> Floats:
@@ -24,6 +26,13 @@ class Similarity(ABC):
     @abstractmethod
     def unweighted(self) -> "Similarity":
         """The pairs that count as linked, each with a weight of 1 or more."""
+
+    @abstractmethod
+    def scaled(self, best: Positions | None) -> "Similarity":
+        """This similarity on the common scale, from 0 for unrelated to 1 for the same.
+
+        `best` are the best-scored positions, if known: what they all share is no likeness.
+        """
 
     def times_at(self, positions: Positions, vector: Floats) -> Floats:
         """W x at some positions, which are in order."""
@@ -44,6 +53,16 @@ class Similarity(ABC):
         np.add.at(column, *self.entries(position))
         column[position] = self.diagonal[position]
         return column
+
+    def columns(self, positions: Positions) -> Floats:
+        """Several columns of S, side by side."""
+        columns = np.empty((self.size, len(positions)))
+        for place, position in enumerate(positions.tolist()):
+            columns[:, place] = self.column(position)
+        return columns
+
+    def running_sum(self) -> "RunningSum":
+        return RunningSum(self)
 
     def neighbours(self, position: int) -> Positions:
         """The positions that count as linked to this one, perhaps with repeats."""
@@ -68,10 +87,31 @@ class Similarity(ABC):
     def check_symmetric(self) -> None:  # noqa: B027
         """Only a caller's own matrix can fail this."""
 
+    def check_graph(self) -> None:  # noqa: B027
+        """Raise unless it is symmetric and free of negative values."""
+
     def graph(self) -> "Similarity":
         """This similarity for the methods that need it symmetric and free of negative values."""
+        self.check_graph()
         return self
 
-    def discounted(self) -> "Similarity":
-        """This similarity with less weight on links that say little."""
-        return self
+
+class RunningSum:
+    """W x, for an x that starts at zero and is raised at one position after another."""
+
+    def __init__(self, similarity: Similarity) -> None:
+        self._similarity, self._sum = similarity, np.zeros(similarity.size)
+
+    def add(self, position: int, amount: float) -> None:
+        rows, values = self._similarity.entries(position)
+        np.add.at(self._sum, rows, amount * values)
+
+    def at(self, positions: Positions) -> Floats:
+        """Its values at some positions, which are in order and have not been raised."""
+        return self._sum[positions]
+
+
+def without_own(whole: Floats, own: Floats) -> Floats:
+    """S x less its diagonal's part, and 0 where only rounding is left."""
+    others = whole - own
+    return np.where(np.abs(others) > 1e-12 * np.abs(whole), others, 0.0)

@@ -9,6 +9,7 @@ from divgraph.base.batching import slices
 from divgraph.base.jit import compiled, compiled_in_any_order
 from divgraph.core.arrays import Floats, Positions, finite, numbers, ratio
 from divgraph.core.similarity.base import Similarity
+from divgraph.core.similarity.centred import CentredCosine
 from divgraph.core.similarity.links import Links
 from divgraph.errors import InputError
 
@@ -20,12 +21,14 @@ def check_linkable(vectors: int) -> None:
     if vectors > MAX_GRAPH_VECTORS:
         raise InputError(
             f"Linking {vectors:,} embeddings to their nearest is past the limit of "
-            f"{MAX_GRAPH_VECTORS:,}. Give scores and use mmr or dpp, or rank fewer candidates."
+            f"{MAX_GRAPH_VECTORS:,}. Give scores and use the default, or rank fewer candidates."
         )
 
 
 class Cosine(Similarity):
     """The vectors are neither copied nor changed. One of all zeros is similar to nothing."""
+
+    is_network = has_links = False
 
     def __init__(self, vectors: ArrayLike) -> None:
         vectors = numbers("embeddings", vectors, 2)
@@ -55,6 +58,9 @@ class Cosine(Similarity):
 
     def unweighted(self) -> Similarity:
         return self._nearest.unweighted()
+
+    def scaled(self, best: Positions | None) -> Similarity:
+        return CentredCosine(self, np.arange(self.size) if best is None else best)
 
     def mean_among(self, positions: list[int]) -> float:
         """The mean cosine over the pairs of two or more positions."""

@@ -1,28 +1,23 @@
 """Similarity from relationships: W_ij sums those between i and j, in both directions."""
 
-import os
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from divgraph.base.batching import slices
 from divgraph.base.jit import compiled
-from divgraph.base.parallel import in_threads
 from divgraph.core.arrays import Floats, Positions, safe_weights
 from divgraph.core.similarity.base import Similarity
-
-ENTRIES_PER_THREAD = 1_000_000
+from divgraph.core.similarity.neighbours import NeighbourCosine
+from divgraph.core.similarity.sparse import ENTRIES_PER_THREAD, SparseRows, in_parallel
 
 
 @dataclass(eq=False)
 class Links(Similarity):
     """Compressed rows. Row i holds its outgoing links, then from `turns[i]` its incoming ones.
 
-    Parallel links stay apart, as merging them would cost more than it saves. Indices are
-    unsigned, which spares compiled code the test for negative ones.
+    Parallel links stay apart, as merging them would cost more than it saves.
     """
 
     size: int
@@ -51,7 +46,7 @@ class Links(Similarity):
         turns, ends = starts.copy(), bounds[1::2].copy()
         others = np.empty(bounds[-1], np.uint32)
         placed = None if weights is None else np.empty(bounds[-1])
-        _in_parallel(
+        in_parallel(
             len(others) // ENTRIES_PER_THREAD,
             _place,
             [
@@ -62,23 +57,19 @@ class Links(Similarity):
         return cls(size, starts, turns, ends, others, placed)
 
     def times(self, vector: Floats) -> Floats:
-        return self._sum_rows(self.starts, self.ends, vector)
+        return self._rows.times(vector)
 
     def times_at(self, positions: Positions, vector: Floats) -> Floats:
-        if len(positions) == self.size:
-            return self.times(vector)
-        return self._sum_rows(self.starts[positions], self.ends[positions], vector)
+        return self._rows.at(positions).times(vector)
 
     def outward(self, vector: Floats) -> Floats:
-        return self._sum_rows(self.starts, self.turns, vector)
+        return self._rows._replace(ends=self.turns).times(vector)
 
     def inward(self, vector: Floats) -> Floats:
-        return self._sum_rows(self.turns, self.ends, vector)
+        return self._rows._replace(starts=self.turns).times(vector)
 
     def entries(self, position: int) -> tuple[Positions, Floats]:
-        row = slice(self.starts.item(position), self.ends.item(position))
-        rows = self.others[row]
-        return rows, self._ones[: len(rows)] if self.weights is None else self.weights[row]
+        return self._rows.row(position)
 
     def neighbours(self, position: int) -> Positions:
         return self.others[self.starts.item(position) : self.ends.item(position)]
@@ -92,28 +83,18 @@ class Links(Similarity):
             return (self.ends - self.starts).astype(np.float64)
         return super().degrees
 
+    def scaled(self, best: Positions | None) -> Similarity:
+        return self._cosine
+
     @cached_property
-    def _ones(self) -> Floats:
-        return np.ones(int(self.degrees.max()))
+    def _cosine(self) -> Similarity:
+        """Each node is among its own neighbours, as strongly as the closest of them."""
+        rows = SparseRows.of_sizes(*_with_own_merged(*self._rows))
+        return NeighbourCosine(self, rows, rows, unshared=0)
 
-    def _sum_rows(self, starts: Positions, ends: Positions, vector: Floats) -> Floats:
-        sums = np.empty(len(starts))
-        threads = len(self.others) // ENTRIES_PER_THREAD
-        if threads < 2:
-            _sum_rows(starts, ends, self.others, self.weights, vector, sums)
-            return sums
-        # More runs of rows than threads, as the hubs may all lie in one.
-        runs = slices(len(sums), len(sums) // 32 + 1)
-        jobs = [
-            (starts[run], ends[run], self.others, self.weights, vector, sums[run]) for run in runs
-        ]
-        _in_parallel(threads, _sum_rows, jobs)
-        return sums
-
-
-def _in_parallel(threads: int, work: Callable[..., None], jobs: list[tuple[Any, ...]]) -> None:
-    """Run jobs that write to separate places, so that the threads cannot change the result."""
-    list(in_threads(lambda job: work(*job), jobs, min(threads, os.cpu_count() or 1)))
+    @property
+    def _rows(self) -> SparseRows:
+        return SparseRows(self.starts, self.ends, self.others, self.weights)
 
 
 @compiled
@@ -143,19 +124,23 @@ def _place(
 
 
 @compiled
-def _sum_rows(
-    starts: Positions,
-    ends: Positions,
-    others: Positions,
-    weights: Floats | None,
-    vector: Floats,
-    sums: Floats,
-) -> None:
-    for row in range(len(sums)):
-        total = 0.0
+def _with_own_merged(
+    starts: Positions, ends: Positions, others: Positions, weights: Floats | None
+) -> tuple[Positions, Positions, Floats]:
+    """The rows' sizes, columns and values, with parallel links added up and a diagonal."""
+    size = len(starts)
+    sizes, columns = np.empty(size, np.uint32), np.empty(len(others) + size, np.uint32)
+    values, latest = np.empty(len(columns)), np.full(size, -1, np.int32)  # Entry, by column.
+    count = 0
+    for row in range(size):
+        first = count
         for entry in range(starts[row], ends[row]):
-            if weights is None:
-                total += vector[others[entry]]
-            else:
-                total += weights[entry] * vector[others[entry]]
-        sums[row] = total
+            other = others[entry]
+            if latest[other] < first:
+                latest[other], columns[count], values[count] = count, other, 0.0
+                count += 1
+            values[latest[other]] += 1.0 if weights is None else weights[entry]
+        columns[count], values[count] = row, values[first:count].max() if count > first else 1.0
+        count += 1
+        sizes[row] = count - first
+    return sizes, columns[:count], values[:count]

@@ -1,6 +1,5 @@
 """Similarity from a caller's matrix, dense or sparse."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,8 @@ class Matrix(Similarity):
     def __init__(self, matrix: Any) -> None:
         self.size = matrix.shape[0]
         self.diagonal = matrix.diagonal().copy()
-        self._matrix = matrix
+        self.is_network = not (self.diagonal > 0).all()
+        self._matrix, self._is_checked = matrix, False
         if isinstance(matrix, np.ndarray):
             np.fill_diagonal(matrix, 0)
         else:
@@ -53,6 +53,18 @@ class Matrix(Similarity):
     def unweighted(self) -> Similarity:
         return Matrix((self._matrix != 0).astype(np.float32))
 
+    def scaled(self, best: Positions | None) -> Similarity:
+        """With a full diagonal, S_ij / √(S_ii S_jj). Without, it holds links between nodes."""
+        from scipy.sparse import coo_array
+
+        entries = coo_array(self._matrix)
+        rows, columns, values = entries.row, entries.col, np.maximum(entries.data, 0)
+        if self.is_network:
+            return Links.from_pairs(self.size, rows, columns, values).scaled(best)
+        roots = np.sqrt(self.diagonal)
+        entries.data = np.minimum(values / roots[rows] / roots[columns], 1)
+        return Matrix(entries.tocsc())
+
     def check_symmetric(self) -> None:
         matrix = self._matrix
         gaps = matrix - matrix.T
@@ -63,17 +75,15 @@ class Matrix(Similarity):
                 f"{matrix[i, j]:g} and position {j}, {i} holds {matrix[j, i]:g}. Pass S + S.T."
             )
 
-    def graph(self) -> Similarity:
-        return self._checked
-
-    @cached_property
-    def _checked(self) -> Similarity:
+    def check_graph(self) -> None:
+        if self._is_checked:
+            return
         _refuse_negative(self._matrix)
         if self.diagonal.min() < 0:
             position = int(self.diagonal.argmin())
             raise _negative(position, position, self.diagonal[position])
         self.check_symmetric()
-        return self
+        self._is_checked = True
 
 
 def _checked_dense(matrix: Any) -> Floats:

@@ -1,6 +1,6 @@
 """Similarity from shared neighbours: W = B Bᵀ without its diagonal, never formed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -9,18 +9,20 @@ import numpy as np
 from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Positions
 from divgraph.core.similarity.base import Similarity
+from divgraph.core.similarity.neighbours import NeighbourCosine
+from divgraph.core.similarity.sparse import SparseRows
+
+CALL_COST = 2_000  # Listing a column takes as long as a product takes over this many entries.
 
 
 @dataclass(frozen=True, eq=False)
 class SharedNeighbours(Similarity):
-    """Each neighbour makes a circle of its members, as a film does of its cast."""
+    """B has a row for each candidate, and a column for each neighbour that several of them have."""
 
     size: int
-    circle_starts: Positions
-    members: Positions
-    member_starts: Positions
-    circles: Positions
-    weights: Floats
+    by_node: SparseRows
+    by_neighbour: SparseRows
+    unshared: Positions  # How many neighbours each candidate has to itself.
 
     @classmethod
     def from_pairs(cls, size: int, members: Positions, neighbours: Positions) -> Self:
@@ -30,78 +32,52 @@ class SharedNeighbours(Similarity):
         pairs = np.sort(numbered << 32 | np.asarray(members, np.int64))
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         sizes = np.bincount(pairs >> 32)
-        members = pairs[np.repeat(sizes > 1, sizes)].astype(np.uint32)
-        sizes = sizes[sizes > 1]
-        circles = np.repeat(np.arange(len(sizes)), sizes)
+        is_shared = np.repeat(sizes > 1, sizes)
+        members, sizes = pairs[is_shared].astype(np.uint32), sizes[sizes > 1]
+        shared = np.repeat(np.arange(len(sizes)), sizes)
+        shared = np.sort(members.astype(np.int64) << 32 | shared).astype(np.uint32)
         return cls(
             size,
-            _starts(sizes),
-            members,
-            _starts(np.bincount(members, minlength=size)),
-            np.sort(members.astype(np.int64) << 32 | circles).astype(np.uint32),
-            np.ones(len(sizes)),
+            SparseRows.of_sizes(np.bincount(members, minlength=size), shared),
+            SparseRows.of_sizes(sizes, members),
+            np.bincount(pairs[~is_shared].astype(np.uint32), minlength=size),
         )
 
     def times(self, vector: Floats) -> Floats:
         sums = np.zeros(self.size)
-        _sum_others(self.circle_starts, self.members, self.weights, vector, sums)
+        _sum_others(*self.by_neighbour[:3], vector, sums)
         return sums
 
     def times_at(self, positions: Positions, vector: Floats) -> Floats:
-        if self._entry_counts[positions].sum() > len(self.members):
+        if (self.degrees[positions] + CALL_COST).sum() > len(self.by_node.others):
             return self.times(vector)[positions]
-        columns = map(self.entries, positions.tolist())
-        return np.array([(values * vector[rows]).sum() for rows, values in columns])
+        return np.array([vector[self.neighbours(each)].sum() for each in positions.tolist()])
 
     def entries(self, position: int) -> tuple[Positions, Floats]:
-        circles = self.circles[self.member_starts[position] : self.member_starts[position + 1]]
-        return _list_others(self.circle_starts, self.members, self.weights, circles, position)
+        return self.by_neighbour.listed(*self.by_node.row(position), position)
 
     def unweighted(self) -> Self:
-        return self if (self.weights == 1).all() else replace(self, weights=self.weights**0)
+        return self
 
-    def discounted(self) -> Self:
-        """Each neighbour gives a member one unit of weight, split among the other members."""
-        return replace(self, weights=1 / (np.diff(self.circle_starts) - 1))
+    def scaled(self, best: Positions | None) -> Similarity:
+        return self._cosine
 
     @cached_property
-    def _entry_counts(self) -> Floats:
-        """What listing each column costs: its entries, and a fixed amount for the call."""
-        return self.unweighted().degrees + 2_000
-
-
-def _starts(sizes: Positions) -> Positions:
-    return np.concatenate(([0], np.cumsum(sizes))).astype(np.uint32)
+    def _cosine(self) -> Similarity:
+        return NeighbourCosine(self, self.by_node, self.by_neighbour, self.unshared)
 
 
 @compiled
 def _sum_others(
-    starts: Positions, members: Positions, weights: Floats, vector: Floats, sums: Floats
+    starts: Positions, ends: Positions, members: Positions, vector: Floats, sums: Floats
 ) -> None:
     # Those before a member, then those after: taking it from a total would drown small values.
-    for circle in range(len(weights)):
-        first, last = starts[circle], starts[circle + 1] - 1
+    for neighbour in range(len(starts)):
+        first, last = starts[neighbour], ends[neighbour] - 1
         before = after = 0.0
         for step in range(last - first + 1):
             early, late = members[first + step], members[last - step]
-            sums[early] += weights[circle] * before
-            sums[late] += weights[circle] * after
+            sums[early] += before
+            sums[late] += after
             before += vector[early]
             after += vector[late]
-
-
-@compiled
-def _list_others(
-    starts: Positions, members: Positions, weights: Floats, circles: Positions, position: int
-) -> tuple[Positions, Floats]:
-    count = 0
-    for circle in circles:
-        count += starts[circle + 1] - starts[circle] - 1
-    rows, values = np.empty(count, np.uint32), np.empty(count)
-    count = 0
-    for circle in circles:
-        for entry in range(starts[circle], starts[circle + 1]):
-            if members[entry] != position:
-                rows[count], values[count] = members[entry], weights[circle]
-                count += 1
-    return rows, values

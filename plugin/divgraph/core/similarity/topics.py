@@ -1,13 +1,13 @@
 """Similarity from topics: how close two candidates lie in a taxonomy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from divgraph.core.arrays import Floats, Positions
-from divgraph.core.similarity.base import Similarity
+from divgraph.core.arrays import Floats, Positions, ratio
+from divgraph.core.similarity.base import Similarity, without_own
 from divgraph.core.similarity.shared import SharedNeighbours
 
 
@@ -24,6 +24,7 @@ class TopicCloseness(Similarity):
     shares: Floats
     closeness: Floats
     sharing: SharedNeighbours
+    is_network = False
 
     @classmethod
     def from_topics(cls, size: int, members: Positions, topics: Positions, cost: Floats) -> Self:
@@ -45,9 +46,7 @@ class TopicCloseness(Similarity):
 
     def times(self, vector: Floats) -> Floats:
         by_topic = np.bincount(self.topics, self.shares * vector[self.members], len(self.closeness))
-        whole = self._by_member(self.closeness @ by_topic)
-        others = whole - self.diagonal * vector
-        return np.where(np.abs(others) > 1e-12 * np.abs(whole), others, 0.0)
+        return without_own(self._by_member(self.closeness @ by_topic), self.diagonal * vector)
 
     def entries(self, position: int) -> tuple[Positions, Floats]:
         own = slice(*np.searchsorted(self.members, [position, position + 1]))
@@ -74,6 +73,10 @@ class TopicCloseness(Similarity):
 
     def unweighted(self) -> Similarity:
         return self.sharing
+
+    def scaled(self, best: Positions | None) -> Similarity:
+        """S_ij / √(S_ii S_jj), so that candidates with the same topics are fully alike."""
+        return replace(self, shares=self.shares * ratio(1.0, np.sqrt(self.diagonal))[self.members])
 
     def _by_member(self, by_topic: Floats) -> Floats:
         sums = np.bincount(self.members, self.shares * by_topic[self.topics], self.size)

@@ -14,7 +14,15 @@ import org.neo4j.values.virtual.MapValue;
 /** The signatures of the functions in divgraph/rank/procedures.py. */
 public class RankProcedures extends Bridge {
     public record Pick(
-            Node node, Long rank, Double score, Double gain, Long covers, List<Node> covered) {}
+            Node node,
+            Long rank,
+            Double score,
+            Double gain,
+            Long covers,
+            List<Node> covered,
+            Node via,
+            List<Node> replaces,
+            Map<String, Object> properties) {}
 
     public record Written(String name, Long picks, Map<String, Object> metrics) {}
 
