@@ -20,8 +20,8 @@ class _Query(TypedDict, total=False):
     """Plain words to look up in a full-text index."""
     vector: Iterable[float] | None
     """A vector to look up in a vector index."""
-    index: str | None
-    """The index to look in."""
+    index: Sequence[str] | None
+    """The index to look in. For search with vector, a full-text and a vector index."""
     walk: Sequence[str] | None
     """The types to follow from seeds. Default: the similarity's."""
     embedding: str | None
@@ -90,6 +90,7 @@ class _Method(TypedDict, total=False):
             "divrank",
             "dpp",
             "dragon",
+            "evidence",
             "facility",
             "gcd",
             "gender",
@@ -100,7 +101,7 @@ class _Method(TypedDict, total=False):
         ]
         | None
     )
-    """One of coverage, divrank, dpp, dragon, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: gender for links, else facility."""
+    """One of coverage, divrank, dpp, dragon, evidence, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: gender for links, else facility."""
     explain: bool | None
     """Say of each pick what it covers, what it replaces, and via which seed it came."""
 
@@ -147,6 +148,7 @@ class CompareKeywords(_Score, _Query, _Candidates, _Label, _Direction, total=Fal
                 "divrank",
                 "dpp",
                 "dragon",
+                "evidence",
                 "facility",
                 "gcd",
                 "gender",
@@ -158,7 +160,7 @@ class CompareKeywords(_Score, _Query, _Candidates, _Label, _Direction, total=Fal
         ]
         | None
     )
-    """Some of coverage, divrank, dpp, dragon, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: all."""
+    """Some of coverage, divrank, dpp, dragon, evidence, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: all."""
     coverage: str | None
     """Measure how each list covers the values of this property."""
     report: str | PathLike[str] | None

@@ -57,6 +57,8 @@ def test_seen_nodes_count_as_picked(options, random, kind):
 @pytest.mark.parametrize("is_candidate", [True, False])
 def test_a_seen_node_pushes_its_neighbours_down(options, is_candidate):
     """Two equal triangles, and the seen node is linked to all of the first."""
+    if options.get("method") == "evidence":
+        pytest.skip("its links attract")
     triangles = [(i + shift, (i + 1) % 3 + shift) for i in range(3) for shift in (0, 3)]
     similarity = from_matrix(undirected(8, [*triangles, *((i, 6 + i // 3) for i in range(6))]))
     scores = np.ones(8) if is_candidate else np.ones(6)
@@ -162,7 +164,7 @@ def test_extreme_numbers_give_a_full_list_and_no_nan(options, random, scores, we
 
 def test_a_negative_score_works_or_is_named(options):
     scores, similarity = np.array([1, -2.0, 3]), from_matrix(np.eye(3))
-    if options.get("method") in ("top", "facility", "mmr", "dpp"):
+    if options.get("method") in ("top", "facility", "mmr", "dpp", "evidence"):
         assert rank(scores, similarity, **options).indices == [2, 0, 1]
     else:
         with pytest.raises(InputError, match="position 1 is negative: -2"):

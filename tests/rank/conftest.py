@@ -71,7 +71,7 @@ def through_cli(request):
         for name, value in options.items():
             if value is None:
                 continue
-            several = name in ("relationship", "through", "walk", "properties")
+            several = name in ("relationship", "through", "walk", "properties", "index")
             several &= isinstance(value, list)
             for each in value if several else [value]:
                 text = each if isinstance(each, str) else json.dumps(each)

@@ -8,13 +8,14 @@ import numpy as np
 
 from divgraph.core.arrays import Positions
 from divgraph.rank.options import ProblemOptions
+from divgraph.rank.search import Search
 from divgraph.rank.similarity import Similarities, SimilarityReader, way_and_type
 from divgraph.store import adjacency, candidates, indexes, nodes, relationships
 from divgraph.store.candidates import Columns
 from divgraph.store.names import require
 from divgraph.store.query_text import check_spelling
 from divgraph.store.relationships import Direction, Ids, Pairs, Pattern
-from divgraph.store.runner import Index, Runner
+from divgraph.store.runner import Runner
 
 
 class LiveGraph:
@@ -26,6 +27,7 @@ class LiveGraph:
         self._grouped = options.rules.max_per_group is not None and options.rules.group is None
         self._verdicts: set[bool] = set()  # Of each call of `admitted`, whether any node passed.
         self._matched = 0  # The most matches that the index has been asked for.
+        self.search = Search(runner, self._source)
         self.reader = SimilarityReader(runner, self._links, self._filter.label)
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
@@ -56,20 +58,20 @@ class LiveGraph:
 
     def matches(self, count: int) -> Columns:
         self._matched = count
-        if self._source.search is not None:
-            return indexes.text_matches(self._runner, self._index, self._source.search, count)
-        vector = list(self._source.vector or ())
-        return indexes.vector_matches(self._runner, self._index, vector, count)
+        return self.search.matches(count)
 
     def words(self, ids: Ids) -> Positions | None:
-        search = self._source.search
-        found = search and indexes.matches_by_word(self._runner, self._index, search, self._matched)
+        text, index = self.search.text, self.search.text_index
+        # A hybrid search also wants the hits that say the same in other words.
+        if not text or index is None or self.search.vector is not None:
+            return None
+        found = indexes.matches_by_word(self._runner, index, text, self._matched)
         if not found:
             return None
         return np.array(sum(np.isin(ids, each) << bit for bit, each in enumerate(found)))
 
     def scores_by_cosine(self) -> bool:
-        return self._source.vector is not None and str(self._index.similarity).upper() == "COSINE"
+        return self.search.text is None and self.search.is_cosine
 
     def admitted(self, ids: Ids) -> list[int]:
         label, where = self._filter.label, self._filter.where
@@ -109,13 +111,9 @@ class LiveGraph:
     @property
     def omitted(self) -> list[str]:
         """The vector properties that the options name, which picks do not carry."""
-        indexed = [] if self._source.vector is None else self._index.properties[:1]
+        index = self.search.vector_index
+        indexed = [] if index is None else index.properties[:1]
         return indexed if self._links.embedding is None else [self._links.embedding, *indexed]
-
-    @cached_property
-    def _index(self) -> Index:
-        kind = "VECTOR" if self._source.search is None else "FULLTEXT"
-        return indexes.find_index(self._runner, str(self._source.index), kind)
 
     @cached_property
     def _walked(self) -> Pattern:

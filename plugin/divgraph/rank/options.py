@@ -73,6 +73,7 @@ NAMES_OR_NONE = replace(
 )
 
 _SOURCES = ("query", "candidates", "search", "vector", "seeds")
+_UNINDEXED = ("query", "candidates", "seeds")
 _SIMILARITIES = ("relationship", "through", "embedding", "topics")
 # A stored ranking and a report say how they were made, but hold nothing of the user's data.
 _NOT_STORED = {
@@ -97,16 +98,32 @@ class SourceOptions(Options):
         NODES, "Nodes, or maps of node, score and group.", excludes=_SOURCES
     )
     search: str | None = option(
-        TEXT, "Plain words to look up in a full-text index.", needs=["index"], excludes=_SOURCES
+        TEXT, "Plain words to look up in a full-text index.", needs=["index"], excludes=_UNINDEXED
     )
     vector: Iterable[float] | None = option(
-        VECTOR, "A vector to look up in a vector index.", needs=["index"], excludes=_SOURCES
+        VECTOR, "A vector to look up in a vector index.", needs=["index"], excludes=_UNINDEXED
     )
-    index: str | None = option(NAME, "The index to look in.", needs=["search", "vector"])
+    index: Names | None = option(
+        NAMES,
+        "The index to look in. For search with vector, a full-text and a vector index.",
+        needs=["search", "vector"],
+    )
     seeds: Iterable[Any] | None = option(SEEDS, "Rank the nodes near these; they may have weights.")
     walk: Names | None = option(
         NAMES, "The types to follow from seeds. Default: the similarity's.", needs=["seeds"]
     )
+
+    def __post_init__(self) -> None:
+        count = len(self.index or ())
+        if self.search is not None and self.vector is not None:
+            if count != 2:
+                raise InputError(
+                    "search with vector needs two names in index: a full-text and a vector index."
+                )
+        elif count > 1:
+            raise InputError(
+                f"index names {count} indexes. Give one, or two with both search and vector."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -255,6 +272,8 @@ class ProblemOptions(Options):
     def stored(self) -> dict[str, Any]:
         """How a list was made. `k` comes first, which marks a stored ranking as divgraph's."""
         given = self.given()
+        if len(given.get("index", ())) == 1:
+            [given["index"]] = given["index"]
         return {name: given[name] for name in ("k", *given) if name not in _NOT_STORED}
 
 

@@ -1,14 +1,18 @@
 """Candidates from full-text and vector indexes. Fewer matches than asked for means no more."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from divgraph.base.batching import slices
 from divgraph.base.spelling import unknown
+from divgraph.core.arrays import Floats
 from divgraph.errors import InputError
 from divgraph.store.candidates import Columns
 from divgraph.store.names import any_of, quoted
-from divgraph.store.nodes import USERS_ID
+from divgraph.store.nodes import BATCH, EACH_NODE, USERS_ID
 from divgraph.store.runner import LANGUAGE, Index, Runner
 from divgraph.store.values import ROW_VALUES, as_columns, collected
 
@@ -21,9 +25,23 @@ _TERM = re.compile(r"[A-Za-z]{1,255}|[0-9]{1,255}|\S")
 _BEST = "WITH node, score ORDER BY score DESC, id(node) LIMIT $count"
 
 
-def find_index(runner: Runner, name: str, kind: str) -> Index:
-    """The FULLTEXT or VECTOR index on nodes with this name."""
+def find_indexes(runner: Runner, names: Sequence[str], kinds: Sequence[str]) -> dict[str, Index]:
+    """For each kind, FULLTEXT or VECTOR, the index on nodes among as many names in any order."""
     indexes = {index.name: index for index in runner.indexes()}
+
+    def fit(names: Sequence[str]) -> int:
+        pairs = zip(names, kinds, strict=True)
+        return sum(name in indexes and indexes[name].kind == kind for name, kind in pairs)
+
+    ordered = max(names, names[::-1], key=fit)
+    return {kind: _checked(indexes, name, kind) for name, kind in zip(ordered, kinds, strict=True)}
+
+
+def find_index(runner: Runner, name: str, kind: str) -> Index:
+    return find_indexes(runner, [name], [kind])[kind]
+
+
+def _checked(indexes: Mapping[str, Index], name: str, kind: str) -> Index:
     if name not in indexes:
         fitting = (index.name for index in indexes.values() if index.kind == kind and index.labels)
         raise unknown(f"{kind.lower()} index", name, fitting)
@@ -143,19 +161,35 @@ def vector_matches(runner: Runner, index: Index, vector: Sequence[float], count:
             break
         asked *= 4
     # All the vectors are wanted, or so many that the index is no help.
+    scan = f"""
+        {indexed} = $length
+        WITH node, {similarity(index)} AS score WHERE score IS NOT NULL {_BEST}
+        """
+    return _hits(runner, scan, count, **values)
+
+
+def vector_scores(runner: Runner, index: Index, vector: Sequence[float], ids: list[int]) -> Floats:
+    """The score that the index would give each node, or 0 if it does not hold the node."""
+    statement = f"{EACH_NODE} {collected('position', f'coalesce({similarity(index)}, 0.0)')}"
+    scores = np.zeros(len(ids))
+    for part in slices(len(ids), BATCH):
+        positions, values = runner.one(statement, ids=ids[part], vector=vector)
+        scores[part][positions] = values
+    return scores
+
+
+def similarity(index: Index) -> str:
+    """Cypher for the index's score of `node` for $vector, and null if it does not hold the node."""
+    stored = f"node.{quoted(index.properties[0])}"
     function = "euclidean" if str(index.similarity).upper() == "EUCLIDEAN" else "cosine"
     # As the index does, leave out vectors that have no similarity in single precision.
     usable = "all(each IN numbers WHERE abs(each) < 3.4e38)"
     if function == "cosine":
         usable += " AND any(each IN numbers WHERE abs(each) > 1.5e-45)"
-    scan = f"""
-        {indexed} = $length
-        WITH node, toFloatList({stored}) AS numbers
-        WITH node, CASE WHEN {usable}
-                   THEN vector.similarity.{function}(numbers, $vector) END AS score
-        WHERE score IS NOT NULL {_BEST}
-        """
-    return _hits(runner, scan, count, **values)
+    return f"""CASE WHEN node:{any_of(tuple(index.labels or ()))}
+        AND {_length(stored)} = size($vector)
+        THEN [numbers IN [toFloatList({stored})] WHERE {usable}
+              | vector.similarity.{function}(numbers, $vector)][0] END"""
 
 
 def _length(value: str) -> str:

@@ -1,0 +1,77 @@
+"""The matches of `search`, of `vector`, or of both with their scores fused."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from divgraph.core.fusion import fused
+from divgraph.core.inputs import LEADING
+from divgraph.rank.candidates import cosines
+from divgraph.rank.options import SourceOptions
+from divgraph.store import indexes
+from divgraph.store.candidates import Columns
+from divgraph.store.nodes import NO_NODE
+from divgraph.store.runner import Index, Runner
+
+
+class Search:
+    def __init__(self, runner: Runner, source: SourceOptions) -> None:
+        self._runner, self._names = runner, source.index or ()
+        self.text = source.search
+        self.vector = None if source.vector is None else list(source.vector)
+
+    @property
+    def text_index(self) -> Index | None:
+        return self._indexes.get("FULLTEXT")
+
+    @property
+    def vector_index(self) -> Index | None:
+        return self._indexes.get("VECTOR")
+
+    @property
+    def is_cosine(self) -> bool:
+        """Whether there is a vector index that scores (1 + cos) / 2."""
+        index = self.vector_index
+        return index is not None and str(index.similarity).upper() == "COSINE"
+
+    def matches(self, count: int) -> Columns:
+        """The best `count`. Fewer means that there are no more."""
+        if self.vector is None:
+            return self._by_text(count)
+        return self._by_vector(count) if self.text is None else self._by_both(count)
+
+    def _by_text(self, count: int) -> Columns:
+        return indexes.text_matches(self._runner, self._indexes["FULLTEXT"], self.text or "", count)
+
+    def _by_vector(self, count: int) -> Columns:
+        index = self._indexes["VECTOR"]
+        return indexes.vector_matches(self._runner, index, self.vector or [], count)
+
+    def _by_both(self, count: int) -> Columns:
+        """A hit that only the words found gets its exact vector score. Words not found count 0."""
+        depth = max(count, LEADING)  # The leading hits set the scales, whatever the pool.
+        hits = self._by_text(depth), self._by_vector(depth)
+        by_text, by_vector = (pd.Series(each.scores, each.ids, np.float64) for each in hits)
+        ids = np.setdiff1d(np.union1d(by_text.index, by_vector.index), [NO_NODE]).astype(np.int64)
+        words, vectors = (
+            each[~each.index.duplicated()].reindex(ids).to_numpy(copy=True)
+            for each in (by_text, by_vector)
+        )
+        missing = np.isnan(vectors)
+        vectors[missing] = indexes.vector_scores(
+            self._runner, self._indexes["VECTOR"], self.vector or [], ids[missing].tolist()
+        )
+        scores = fused(np.nan_to_num(words), cosines(vectors) if self.is_cosine else vectors)
+        best = np.lexsort((ids, -scores))[:count]
+        # Divgraph's own nodes keep their places, so that a full answer does not look short.
+        padding = min(count, max(len(by_text), len(by_vector))) - len(best)
+        return Columns(
+            ids[best].tolist() + [NO_NODE] * padding, scores[best].tolist() + [0.0] * padding
+        )
+
+    @cached_property
+    def _indexes(self) -> dict[str, Index]:
+        asked = {"FULLTEXT": self.text, "VECTOR": self.vector}
+        kinds = [kind for kind, question in asked.items() if question is not None]
+        return indexes.find_indexes(self._runner, self._names, kinds) if kinds else {}
