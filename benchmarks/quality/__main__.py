@@ -10,19 +10,19 @@ from benchmarks.quality import networks
 from benchmarks.quality.suites import genres, searches, seeds, whole
 from divgraph.core.methods import METHODS, options_of
 
-# The default's constants were chosen on other random queries of the networks without a dagger.
+# The default's constants were chosen on the queries at even positions, and on the whole networks.
 SUITES = {
     "Cora searches (topic)": lambda: searches(networks.cora()),
     "Cora seeds (topic)": lambda: seeds(networks.cora()),
     "Netflix genres (country)": lambda: genres(networks.netflix()),
     "Netflix seeds (country)": lambda: seeds(networks.netflix()),
     "Wikidata genres (country)": lambda: genres(networks.wikidata()),
-    "Wikidata seeds† (country)": lambda: seeds(networks.wikidata()),
+    "Wikidata seeds (country)": lambda: seeds(networks.wikidata()),
     "AAN searches (venue)": lambda: searches(networks.aan_papers()),
     "AAN seeds (venue)": lambda: seeds(networks.aan_papers()),
-    "VIS searches† (keywords)": lambda: searches(networks.vis()),
-    "VIS seeds† (keywords)": lambda: seeds(networks.vis()),
-    "HepPh seeds† (year)": lambda: seeds(networks.hep_ph()),
+    "VIS searches (keywords)": lambda: searches(networks.vis()),
+    "VIS seeds (keywords)": lambda: seeds(networks.vis()),
+    "HepPh seeds (year)": lambda: seeds(networks.hep_ph()),
 }
 MAIN_SUITES = list(SUITES)[:3]
 NETWORKS = {
@@ -61,20 +61,20 @@ def shares(*values):
 
 def default():
     print_header(
-        "Queries (hidden label)", "Labels: top k / control / default", "Score kept",
-        "Density: top k / default", "Misses",
+        "Queries (hidden label)", "Labels, top k", "Labels, control", "Labels, default",
+        "Score kept", "Density, top k", "Density, default",
     )  # fmt: skip
-    for name in SUITES:
-        top_labels, _, top_density = means(suite(name), method="top")
-        (labels, kept, density), chance = means(suite(name)), control(suite(name))
-        goals = {
-            "labels": labels > max(top_labels, chance),
-            "score": kept >= 0.85,
-            "density": density <= 2 / 3 * top_density,
-        }
-        missed = ", ".join(goal for goal, met in goals.items() if not met)
-        cells = shares(top_labels, chance, labels), shares(kept), shares(top_density, density)
-        print_row(name, *cells, missed)
+
+    def row(queries):
+        top_labels, _, top_density = means(queries, method="top")
+        labels, kept, density = means(queries)
+        return top_labels, control(queries), labels, kept, top_density, density
+
+    rows = {name: row(suite(name)) for name in SUITES}
+    rows["**Mean**"] = np.mean(list(rows.values()), axis=0)
+    rows["**Mean, held-out half**"] = np.mean([row(suite(name)[1::2]) for name in SUITES], axis=0)
+    for name, values in rows.items():
+        print_row(name, *map(shares, values))
 
 
 def whole_networks():

@@ -97,7 +97,7 @@ def test_each_row_and_drawn_list_is_what_rank_gives(papers, dg, options, tmp_pat
         expected["distinct"] = len({each for pick in ranking for each in pick.properties["field"]})
         assert {name: None if pd.isna(row[name]) else row[name] for name in expected} == expected
         assert row["seconds"] > 0
-    default = "mmr" if "embedding" in options else "gender"
+    default = "facility" if "embedding" in options else "gender"
     assert list(table.index[:2]) == ["top", default]
     page = Page(tmp_path / "report.html")
     if options.keys() & {"relationship", "through", "embedding"}:
@@ -121,7 +121,7 @@ def test_published_gender(papers, dg, tmp_path):
 def test_a_method_that_refuses_says_why(papers, cypher, dg, cli, tmp_path):
     cypher("MATCH (paper {id: 3}) SET paper.stars = -1")
     table = dg.compare(report=tmp_path / "report.html", coverage="field", **PAPERS)
-    assert sorted(table.index[table.refused.isna()]) == ["dpp", "mmr", "top"]
+    assert sorted(table.index[table.refused.isna()]) == ["dpp", "facility", "mmr", "top"]
     assert re.search("'Paper 3'.* is negative", table.refused["gender"])
     assert table.refused["gender"] in Page(tmp_path / "report.html").texts
     printed = cli("compare", *(f"--{name}={value}" for name, value in PAPERS.items())).stdout
@@ -177,7 +177,7 @@ def test_bad_input(papers, dg, options, message):
 def test_json_and_csv(papers, dg, cli):
     flags = ["compare", "--methods=top,mmr", "--label=Paper", "--score=stars", "--embedding=vector"]
     rows = json.loads(cli(*flags, "--format=json").stdout)
-    mmr = dg.rank(label="Paper", score="stars", embedding="vector").metrics
+    mmr = dg.rank(label="Paper", score="stars", embedding="vector", method="mmr").metrics
     assert [row["method"] for row in rows] == ["top", "mmr"]
     assert (rows[1]["picks"], rows[1]["density"], rows[1]["reach"]) == (10, mmr.density, None)
     _, row = csv.DictReader(io.StringIO(cli(*flags, "--format=csv").stdout))

@@ -40,7 +40,7 @@ CASES = {
     "weight needs relationship": {"relationship": None, "through": "R", "weight": "weight"},
     "group needs (max_per_group|maxPerGroup)": {"group": "id"},
     "(max_per_group|maxPerGroup) needs group": {"score": None, "query": QUERY, "max_per_group": 1},
-    "Give relationship or through, not both": {"through": "R"},
+    "Give query or seeds, not both": {"query": QUERY, "seeds": ["a"]},
     "score would be ignored": {"query": QUERY},
     "Name the candidates with label": {"label": None},
     "The candidates have no scores": {"score": None, "relationship": None},

@@ -44,7 +44,7 @@ HINTS = {
     "filter": r"Use (--)?where\.",
     "lambda": r"Use (--)?diversity, which runs the other way",
     "fetch_k": r"Use (--)?pool\.",
-    "include": r"Valid: (--)?candidates, ",
+    "include": r"Valid: (--)?blend, (--)?candidates, ",
 }
 
 
@@ -55,7 +55,7 @@ def test_an_unknown_option_points_to_ours(dg, cypher, cli, nodes):
         with refused(f"no option '{name}'. {hint}"):
             cypher("CALL divgraph.rank.stream($config)", config=LINKED | {name: 1})
     assert "Use --pool." in cli("rank", "--fetch-k=1", check=False).stderr
-    assert "Valid: --candidates" in cli("rank", "--include=1", check=False).stderr
+    assert "Valid: --blend, --candidates" in cli("rank", "--include=1", check=False).stderr
 
 
 def test_an_unknown_name_lists_the_user_s_own(rank, dg, nodes):

@@ -35,7 +35,7 @@ def test_format_1_opens_and_is_what_is_written(dg, cypher):
         ),
         Metrics(3, None, 0.9, 0.1, None, 0.8, None),
     )
-    dg.rank(query="MATCH (node:N) RETURN node, 1 AS score", embedding="v", write="new")
+    dg.rank(query="MATCH (node:N) RETURN node, 1 AS score", embedding="v", k=2, write="new")
     old, new = cypher("MATCH (r:DiverseRanking) RETURN keys(r) AS keys ORDER BY r.createdAt")
     assert set(old["keys"]) == set(new["keys"])
 

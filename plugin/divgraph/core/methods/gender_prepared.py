@@ -38,7 +38,7 @@ class Prepared(Method):
     def __init__(self, inputs: Inputs, r: Floats, diversity: float) -> None:
         S, has_scores = inputs.scaled, inputs.problem.scores is not None
         around = sum(weight * _around(inputs, part, r) for weight, part in S.parts)
-        t = np.minimum(r + around, CROWD)
+        t = np.clip(r + around, r, CROWD)
         self._u = np.maximum(t, 1) ** (-1 / 3)
         self.ceilings = self._first = r * t ** min(diversity, 0.5)
         charge = 2 * diversity * (CHARGE if has_scores else CHARGE_WITHOUT_SCORES)
