@@ -11,6 +11,7 @@ from neo4j import Driver
 from divgraph.base.kinds import NAME
 from divgraph.base.progress import Progress, silent
 from divgraph.base.signatures import takes
+from divgraph.compare.many import compare_many
 from divgraph.compare.operation import compare
 from divgraph.compare.options import CompareOptions
 from divgraph.keywords import CompareKeywords, RankKeywords, SnapshotKeywords
@@ -62,24 +63,47 @@ class Operations:
         return rank(self._database, RankOptions.of(options))
 
     @takes(CompareOptions)
-    def compare(self, /, **options: Unpack[CompareKeywords]) -> pd.DataFrame:
-        """Run several methods on one query, and measure their lists side by side.
+    def compare(
+        self,
+        /,
+        requests: Iterable[Mapping[str, Any]] | None = None,
+        *,
+        progress: Progress = silent,
+        **options: Unpack[CompareKeywords],
+    ) -> pd.DataFrame:
+        """Run several methods on one query or on many, and measure their lists side by side.
+
+        To choose a method and a diversity on your own truth, give each request its `relevant`
+        nodes, and give `diversity` as a list.
 
         Args:
+            requests: A map of options for each query. They override those given as keywords.
+                All are checked before the first is run.
+            progress: Called with the name of a step, the work done, and its total.
             **options
 
         Returns:
-            A row for each method. One that cannot take the input says why in `refused`.
+            A row for each method or, if `diversity` is a list, for each method and value.
+            `relevant` adds the columns `ndcg`, `recall` and `complete`. With `requests` the rows
+            hold means; those three have 95% intervals, as in `ndcg_low` and `ndcg_high`, over the
+            `judged` requests that have relevant nodes; and `catalogue` counts the distinct picks.
+            A method that cannot take some input has no measures, and says why in `refused`.
 
         Raises:
-            InputError: As for `rank`, or every method would ignore an option.
+            InputError: As for `rank`, with the number of the request; or every method would
+                ignore an option; or `requests` is empty.
 
         Example:
             >>> query = {"label": "Paper", "score": "stars", "relationship": "CITES", "k": 2}
             >>> dg.compare(methods=["top", "gender"], **query).picks.to_dict()
             {'top': 2, 'gender': 2}
+            >>> requests = [{"relevant": ["a", "d"]}, {"exclude": ["a"], "relevant": ["d"]}]
+            >>> dg.compare(requests, methods=["top", "mmr"], key="id", **query).recall.to_dict()
+            {'top': 0.25, 'mmr': 1.0}
         """
-        return compare(self._database, CompareOptions.of(options))
+        if requests is None:
+            return compare(self._database, CompareOptions.of(options), progress)
+        return compare_many(self._database, requests, options, progress)
 
     @takes(RankOptions)
     def rank_many(

@@ -75,8 +75,6 @@ class _Direction(TypedDict, total=False):
     """How many picks to return."""
     offset: int | None
     """How many picks to skip first."""
-    diversity: float | None
-    """From 0, the plain top k, to 1. Default: 0.5."""
     relevance: Literal["given", "pagerank", "divrank"] | None
     """Run GenDeR as published, on this relevance: given, pagerank or divrank."""
     w: float | None
@@ -101,6 +99,8 @@ class _Method(TypedDict, total=False):
         | None
     )
     """One of coverage, divrank, dpp, dragon, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: gender for links, else facility."""
+    diversity: float | None
+    """From 0, the plain top k, to 1. Default: 0.5."""
     explain: bool | None
     """Say of each pick what it covers, what it replaces, and via which seed it came."""
 
@@ -140,6 +140,8 @@ class RankKeywords(
 
 
 class CompareKeywords(_Score, _Query, _Candidates, _Label, _Direction, total=False):
+    diversity: float | Iterable[float] | None
+    """From 0, the plain top k, to 1. Several give a row for each method and value."""
     methods: (
         Sequence[
             Literal[
@@ -161,6 +163,8 @@ class CompareKeywords(_Score, _Query, _Candidates, _Label, _Direction, total=Fal
     """Some of coverage, divrank, dpp, dragon, facility, gcd, gender, grasshopper, manifold, mmr, top. Default: all."""
     coverage: str | None
     """Measure how each list covers the values of this property."""
+    relevant: Iterable[Any] | None
+    """The nodes that a list should find. Only the measures see them."""
     report: str | PathLike[str] | None
     """Also write an HTML page to this file."""
 

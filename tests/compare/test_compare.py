@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import re
-from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 from divgraph import InputError
 from divgraph.compare.coverage import Coverage
 from divgraph.core.methods import METHODS
+from tests.compare.page import Page
 
 PAPERS = {"label": "Paper", "score": "stars", "relationship": "CITES"}
 HOSTILE = '</title></style><script>alert("x")</script>&amp;'
@@ -22,54 +22,6 @@ SIMILARITIES = [
     {"embedding": "vector"},
     {},
 ]
-
-
-@pytest.fixture
-def papers(cypher):
-    """Sixty papers in four fields, which mostly cite within their field."""
-    random = np.random.default_rng(1)
-    rows = [
-        {
-            "id": number,
-            "title": f"Paper {number}",
-            "stars": 5 + random.random() - number % 4 / 4,
-            "field": [f"field {number % 4}", *["survey"] * (number % 7 == 0)],
-            "venue": number % 5,
-            "vector": (np.eye(4)[number % 4] + random.random(4) / 3).tolist(),
-        }
-        for number in range(60)
-    ]
-    chance = np.where(np.subtract.outer(range(60), range(60)) % 4, 0.01, 0.25)
-    cypher(
-        """
-        UNWIND $rows AS row CREATE (paper:Paper) SET paper = row
-        WITH collect(paper) AS papers
-        UNWIND $links AS link
-        WITH papers[link[0]] AS citing, papers[link[1]] AS cited
-        CREATE (citing)-[:CITES]->(cited)
-        """,
-        rows=rows,
-        links=np.argwhere(random.random((60, 60)) < chance).tolist(),
-    )
-
-
-class Page(HTMLParser):
-    def __init__(self, file):
-        super().__init__()
-        self.tags, self.attributes, self.texts = [], set(), []
-        self.source = file.read_text("utf-8")
-        self.feed(self.source)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes.update(dict(attributes))
-
-    def handle_data(self, data):
-        self.texts.append(data)
-
-    def lists(self):
-        blocks = re.findall(r"<ol.*?</ol>", self.source, re.DOTALL)
-        return [re.findall(r"<li[^>]*>(.*?)</li>", block) for block in blocks]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,14 @@
 """`divgraph compare`."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from divgraph.cli.app import app, messages, progress_bars, results, with_options
 from divgraph.cli.output import Format, FormatFlag, print_rows
+from divgraph.cli.requests import EachFlag, FileArgument, check_one_source, read_requests
 from divgraph.compare.options import CompareOptions
+from divgraph.compare.relevant import TRUTH_MEASURES
+from divgraph.core.options import SelectOptions
 from divgraph.local.discovery import find_connection
 from divgraph.results.tables import shown
 
@@ -14,20 +18,35 @@ if TYPE_CHECKING:
 
 @app.command()
 @with_options(CompareOptions)
-def compare(format: FormatFlag = Format.TABLE, **options: Any) -> None:
-    """Print the methods side by side on one query: score kept, density, reach and time."""
-    checked = CompareOptions.of(options)
+def compare(
+    file: FileArgument = None,
+    each: EachFlag = None,
+    format: FormatFlag = Format.TABLE,
+    **options: Any,
+) -> None:
+    """Print the methods side by side, on one query or averaged over many requests.
+
+    A request's `relevant` nodes are hidden from the methods, and give ndcg, recall and complete.
+    To choose a diversity, give several: --diversity 0.25,0.5,0.75.
+    """
+    one = CompareOptions.of(options) if file is None and each is None else None
+    if one is None:
+        check_one_source(file, each)
     connection = find_connection()
-    from divgraph.compare import operation
+    from divgraph.compare import many, operation
 
     with connection.open() as database, progress_bars() as progress:
-        table = operation.compare(database, checked, progress)
+        if one is None:
+            requests = read_requests(database, file, each)
+            table = many.compare_many(database, requests, options, progress)
+        else:
+            table = operation.compare(database, one, progress)
     if format is Format.TABLE:
-        _print_for_reading(table, checked.selection.k)
+        _print_for_reading(table, options.get("k", SelectOptions().k))
     else:
         print_rows(_rows(table), format)
-    if checked.report is not None:
-        messages.print(f"Wrote {shown(checked.report)}", soft_wrap=True)
+    if "report" in options:
+        messages.print(f"Wrote {shown(options['report'])}", soft_wrap=True)
 
 
 def _print_for_reading(table: "pd.DataFrame", k: int) -> None:
@@ -35,9 +54,28 @@ def _print_for_reading(table: "pd.DataFrame", k: int) -> None:
     refusals = table.pop("refused").dropna()
     if (table["picks"] == k).all():
         del table["picks"]
+    judged = table.pop("judged").fillna(0).max() if "judged" in table else 0
+    truth = table[[]].assign(
+        **{name: _pop_interval(table, name) for name in TRUTH_MEASURES if judged}
+    )
     print_rows(_rows(table.dropna(axis="columns", how="all").round(4)), Format.TABLE)
-    for method, reason in refusals.items():
+    if judged:
+        results.print(f"\nRequests with relevant nodes: {judged:,}. Means, with 95% intervals:")
+        print_rows(_rows(truth), Format.TABLE)
+    # Over several diversities, a method mostly has one reason.
+    for method, reason in dict.fromkeys(
+        zip(refusals.index.get_level_values("method"), refusals, strict=True)
+    ):
         results.print(f"{method} refused: {shown(reason)}")
+
+
+def _pop_interval(table: "pd.DataFrame", name: str) -> list[str | None]:
+    """Take a measure's three columns out of the table, as one of text."""
+    columns = (table.pop(name + end) for end in ("", "_low", "_high"))
+    return [
+        None if math.isnan(mean) else f"{mean:.3f} {low:.2f}-{high:.2f}"
+        for mean, low, high in zip(*columns, strict=True)
+    ]
 
 
 def _rows(table: "pd.DataFrame") -> list[dict[str, Any]]:

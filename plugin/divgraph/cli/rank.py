@@ -1,8 +1,6 @@
 """`divgraph rank` and `divgraph rank-many`."""
 
-import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,7 +8,7 @@ import typer
 from divgraph.cli.app import app, messages, progress_bars, results, with_options
 from divgraph.cli.browser import ranking_link
 from divgraph.cli.output import Format, FormatFlag, print_json, print_rows
-from divgraph.errors import InputError
+from divgraph.cli.requests import EachFlag, FileArgument, check_one_source, read_requests
 from divgraph.local.discovery import find_connection
 from divgraph.rank.options import RankOptions
 
@@ -46,12 +44,8 @@ def rank(format: FormatFlag = Format.TABLE, **options: Any) -> None:
 @app.command()
 @with_options(RankOptions)
 def rank_many(
-    file: Annotated[
-        Path | None, typer.Argument(help="JSON Lines: a map of options for each list.")
-    ] = None,
-    each: Annotated[
-        str | None, typer.Option(help="In place of a file: Cypher whose columns are options.")
-    ] = None,
+    file: FileArgument = None,
+    each: EachFlag = None,
     skip_stored: Annotated[
         bool, typer.Option("--skip-stored", help="Skip names that are stored, to go on with a run.")
     ] = False,
@@ -64,22 +58,16 @@ def rank_many(
 
     The flags of `rank` apply to every request.
     """
-    if (file is None) == (each is None):
-        raise InputError("Give either a file of requests or --each.")
+    check_one_source(file, each)
     from divgraph.cluster import scheduler_client
     from divgraph.rank import many
-    from divgraph.store.query_text import rows_as_maps
 
     with (
         find_connection().open() as database,
         scheduler_client(scheduler) as client,
         progress_bars() as progress,
     ):
-        requests = (
-            _read_requests(file)
-            if file is not None
-            else database.read(lambda runner: rows_as_maps(runner, "--each", str(each)))
-        )
+        requests = read_requests(database, file, each)
         rankings = many.rank_many(
             database, requests, common, client=client, skip_stored=skip_stored, progress=progress
         )
@@ -94,14 +82,3 @@ def _as_json(ranking: "Ranking") -> dict[str, Any]:
         for pick in ranking
     ]
     return {"picks": picks, "metrics": asdict(ranking.metrics)}
-
-
-def _read_requests(file: Path) -> list[Any]:
-    requests = []
-    for number, line in enumerate(file.read_bytes().splitlines(), start=1):
-        try:
-            if line.strip():
-                requests.append(json.loads(line.decode("utf-8-sig")))
-        except ValueError as error:
-            raise InputError(f"{file}, line {number}, is not JSON in UTF-8: {error}.") from None
-    return requests

@@ -1,26 +1,18 @@
 """Many rankings at once, in batches of one transaction each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from divgraph.base.batching import batched
-from divgraph.base.kinds import MAP, brief, is_list
 from divgraph.base.progress import Progress, silent
-from divgraph.cluster import run_batches
 from divgraph.errors import DivGraphError, InputError
 from divgraph.rank.operation import rank_in
 from divgraph.rank.options import RankOptions
+from divgraph.rank.requests import Batch, Request, checked, in_batches, naming, portable
 from divgraph.results.ranking import Ranking
 from divgraph.store import rankings
 from divgraph.store.ownership import RANKING
-from divgraph.store.runner import Database, NodeRef, Runner
-
-BATCH = 20
-THREADS = 3
-
-Request = Mapping[str, Any]
+from divgraph.store.runner import Database, Runner
 
 
 def rank_many(
@@ -33,14 +25,13 @@ def rank_many(
     progress: Progress = silent,
 ) -> Iterator[Ranking | None]:
     """A ranking for each request in turn, or None for one that is skipped."""
-    common = _portable(common)
-    checked = _checked(requests, common)
+    common = portable(common)
+    requests = checked(requests, partial(_check, common, set()))
     task = partial(_rank_batch, common, skip_stored)
-    batches = batched(enumerate(checked, start=1), BATCH)
     failure: DivGraphError | None = None
     done: list[list[int]] = []  # The first and the last request of each stretch that succeeded.
     has_stored = False
-    for outcome in run_batches(database, task, batches, client, THREADS, catch=DivGraphError):
+    for outcome in in_batches(database, task, requests, client):
         if isinstance(outcome, DivGraphError):
             failure = failure or outcome
             continue
@@ -50,7 +41,7 @@ def rank_many(
         else:
             done.append([outcome.first, outcome.last])
         if failure is None:
-            progress("Ranking", outcome.last, len(checked))
+            progress("Ranking", outcome.last, len(requests))
             yield from outcome.rankings
     if failure is None:
         return
@@ -73,25 +64,15 @@ class _Outcome(NamedTuple):
     has_stored: bool
 
 
-def _checked(requests: Iterable[Request], common: Request) -> list[Request]:
-    """All the requests, so that a bad option stops the run before anything is written."""
-    if not is_list(requests):
-        raise InputError(f"requests must be a list of maps of options, not {brief(requests)}.")
-    checked: list[Request] = []
-    names = set()
-    for number, request in enumerate(requests, start=1):
-        with _naming(number):
-            checked.append(_portable(MAP.check("A request", request)))
-            name = RankOptions.of(common, checked[-1]).storage.write
-            if name is not None and name in names:
-                raise InputError(f"An earlier request writes {name!r} too.")
-            names.add(name)
-    return checked
+def _check(common: Request, written: set[str], request: Request) -> None:
+    name = RankOptions.of(common, request).storage.write
+    if name in written:
+        raise InputError(f"An earlier request writes {name!r} too.")
+    if name is not None:
+        written.add(name)
 
 
-def _rank_batch(
-    common: Request, skip_stored: bool, database: Database, batch: list[tuple[int, Request]]
-) -> _Outcome:
+def _rank_batch(common: Request, skip_stored: bool, database: Database, batch: Batch) -> _Outcome:
     requests = {number: RankOptions.of(common, request) for number, request in batch}
     names = [
         options.storage.write for options in requests.values() if options.storage.write is not None
@@ -101,7 +82,7 @@ def _rank_batch(
         skipped = rankings.names(runner, names) if skip_stored else []
         results = []
         for number, options in requests.items():
-            with _naming(number):
+            with naming(number):
                 results.append(
                     None if options.storage.write in skipped else rank_in(runner, options)
                 )
@@ -113,22 +94,3 @@ def _rank_batch(
         for options, result in zip(requests.values(), results, strict=True)
     )
     return _Outcome(batch[0][0], batch[-1][0], results, has_stored)
-
-
-@contextmanager
-def _naming(number: int) -> Iterator[None]:
-    try:
-        yield
-    except DivGraphError as error:
-        raise type(error)(f"Request {number:,}: {error}") from error
-
-
-def _portable(value: Any) -> Any:
-    """The value without nodes' properties or iterators, fit to be read twice and sent away."""
-    if hasattr(value, "element_id"):
-        return NodeRef(value.element_id)
-    if isinstance(value, Mapping):
-        return {_portable(key): _portable(each) for key, each in value.items()}
-    if isinstance(value, list | Iterator):
-        return [_portable(each) for each in value]
-    return value
