@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from divgraph import InputError
+from divgraph.cli.app import results
+from divgraph.cli.compare import _print_for_reading
 from divgraph.compare import trials
 from divgraph.compare.averages import Mean
 from divgraph.rank.requests import BATCH
@@ -249,6 +251,14 @@ def test_the_command_reads_a_file_or_a_query(papers, dg, cli, tmp_path):
 
     single = cli("compare", each, "--methods=mmr", "--diversity=0.2", *FLAGS, "--format=json")
     assert "diversity" not in json.loads(single.stdout)[0]
+
+
+def test_a_narrow_terminal_gets_the_table_in_parts(papers, dg, monkeypatch):
+    table = dg.compare(held_out(3), methods="mmr", diversity=[0.5], coverage="field", **COMMON)
+    monkeypatch.setattr(results, "width", 60)
+    with results.capture() as printed:
+        _print_for_reading(table, 10)
+    assert {"score_kept", "coverage", "catalogue", "complete"} <= set(printed.get().split())
 
 
 @given(st.lists(st.floats(0, 1), min_size=1), st.lists(st.booleans(), min_size=1))

@@ -15,6 +15,8 @@ from divgraph.results.tables import shown
 if TYPE_CHECKING:
     import pandas as pd
 
+COLUMN_GAP = 3
+
 
 @app.command()
 @with_options(CompareOptions)
@@ -58,15 +60,34 @@ def _print_for_reading(table: "pd.DataFrame", k: int) -> None:
     truth = table[[]].assign(
         **{name: _pop_interval(table, name) for name in TRUTH_MEASURES if judged}
     )
-    print_rows(_rows(table.dropna(axis="columns", how="all").round(4)), Format.TABLE)
+    _print_in_parts(table.dropna(axis="columns", how="all").round(4))
     if judged:
         results.print(f"\nRequests with relevant nodes: {judged:,}. Means, with 95% intervals:")
-        print_rows(_rows(truth), Format.TABLE)
+        _print_in_parts(truth)
     # Over several diversities, a method mostly has one reason.
     for method, reason in dict.fromkeys(
         zip(refusals.index.get_level_values("method"), refusals, strict=True)
     ):
         results.print(f"{method} refused: {shown(reason)}")
+
+
+def _print_in_parts(table: "pd.DataFrame") -> None:
+    """As many columns at a time as fit the terminal, so that no cell wraps."""
+    rows = _rows(table)
+    widths = {
+        name: max(len(name), *(len(str(row[name])) for row in rows)) + COLUMN_GAP
+        for name in rows[0]
+    }
+    room = results.width - sum(widths[str(name)] for name in table.index.names)
+    parts: list[list[str]] = [[]]
+    for name in table.columns:
+        if parts[-1] and sum(widths[each] for each in (*parts[-1], name)) > room:
+            parts.append([])
+        parts[-1].append(name)
+    for number, part in enumerate(parts):
+        if number:
+            results.print()
+        print_rows(_rows(table[part]), Format.TABLE)
 
 
 def _pop_interval(table: "pd.DataFrame", name: str) -> list[str | None]:
