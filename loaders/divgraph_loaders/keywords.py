@@ -38,6 +38,8 @@ class LoadKeywords(TypedDict, total=False):
     """Names by id, for `read`; `load` takes the stored ones."""
     id_column: str | None
     """The column with a paper's id, if its name is not a usual one."""
+    title_column: str | None
+    """The column with the title, if its name is not a usual one."""
     text_column: str | None
     """The column with the text, if its name is not a usual one."""
     topic_column: str | None
@@ -66,8 +68,6 @@ class LoadKeywords(TypedDict, total=False):
     """The first year to keep."""
     to_year: int | None
     """The last year to keep."""
-    title_column: str | None
-    """The column with the title, if its name is not a usual one."""
     cast_column: str | None
     """The column with the actors, if its name is not a usual one."""
     year_column: str | None

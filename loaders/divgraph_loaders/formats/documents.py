@@ -1,4 +1,4 @@
-"""Documents: a table with text and perhaps id and topic. Load their taxonomy first."""
+"""Documents: a table with text and perhaps id, title and topic. Load their taxonomy first."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,6 +15,7 @@ from divgraph_loaders.table import Column
 @dataclass(frozen=True, kw_only=True)
 class Options(DocumentOptions, ListOptions):
     id_column: str | None = column("a document's id")
+    title_column: str | None = column("the title")
     text_column: str | None = column("the text")
     topic_column: str | None = column("the topic's id")
 
@@ -23,6 +24,7 @@ def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
     columns = [
         Column("id", "id documentid docid pmid", options.id_column),
         Column("text", "text content body abstract document title", options.text_column, True),
+        Column("title", "title heading", options.title_column),
         Column("topic", "topic topicid topics label category class", options.topic_column),
     ]
     for source in sources:
@@ -32,7 +34,9 @@ def read(sources: Sequence[Source], options: Options) -> Iterator[Record]:
             if not id:
                 yield Skipped("row with no id and no text")
                 continue
-            yield Node("Document", id, {"text": text}, row.place)
+            # Without another column for it, the title is the text.
+            title = "" if row.text("title") == text else row.text("title")
+            yield Node("Document", id, {"title": title, "text": text}, row.place)
             for topic in _topics(row, options.topics):
                 yield Link(HAS_TOPIC, id, topic)
 
