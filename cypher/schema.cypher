@@ -5,3 +5,6 @@ FOR (ranking:DiverseRanking) REQUIRE ranking.name IS UNIQUE;
 
 CREATE CONSTRAINT divgraph_model_name IF NOT EXISTS
 FOR (model:TopicModel) REQUIRE model.name IS UNIQUE;
+
+CREATE CONSTRAINT divgraph_embedding_name IF NOT EXISTS
+FOR (embedding:DivGraphEmbedding) REQUIRE embedding.name IS UNIQUE;

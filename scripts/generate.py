@@ -9,6 +9,7 @@ from pathlib import Path
 
 from divgraph.base.signatures import described
 from divgraph.compare.options import CompareOptions
+from divgraph.embed.options import EmbedOptions
 from divgraph.rank.options import ArrayOptions, RankOptions, SnapshotOptions, SnapshotRankOptions
 from divgraph.topics.options import EvaluateOptions, FitOptions, PredictOptions, WriteOptions
 from divgraph_loaders import formats
@@ -22,7 +23,8 @@ RANKING = {
     "Snapshot.rank": SnapshotRankOptions,
     "select": ArrayOptions,
 }
-TOPICS = {
+OTHERS = {
+    "embed": EmbedOptions,
     "topics.fit": FitOptions,
     "topics.predict": PredictOptions,
     "topics.write": WriteOptions,
@@ -47,7 +49,7 @@ def files():
 
 def keywords():
     """A TypedDict for each operation. Options that the same operations take share a base."""
-    operations = [*RANKING.values(), *TOPICS.values()]
+    operations = [*RANKING.values(), *OTHERS.values()]
     bases = {}
     for name, option in (item for each in operations for item in each.declared().items()):
         takers = tuple(each for each in operations if each.declared().get(name) == option)
@@ -117,7 +119,7 @@ def reference():
             key: each for key, each in options.declared().items() if shared.get(key) != each
         }:
             parts += [f"## {name}", "Beside those marked under [rank](#rank):", table(own)]
-    for name, options in TOPICS.items():
+    for name, options in OTHERS.items():
         parts += [f"## {name}", table(options.declared())]
     declared = {name: reader.Options.declared() for name, reader in FORMATS.items()}
     common = {

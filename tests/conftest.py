@@ -78,6 +78,21 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def embedding_model():
+    """The default model of `embed`, where it can be had."""
+    from divgraph.embed.model import load
+    from divgraph.embed.options import DEFAULT_MODEL
+
+    pytest.importorskip("onnxruntime")  # The newest Python may lack a wheel.
+    try:
+        return load(DEFAULT_MODEL)
+    except divgraph.InputError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        pytest.skip("the embedding model is not cached, and Hugging Face is out of reach")
+
+
+@pytest.fixture(scope="session")
 def connection(tmp_path_factory):
     """A real Neo4j with the plugin in it: in Docker where an engine answers, else a local one."""
     kept = os.environ.get("DIVGRAPH_TEST_HOME")

@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[1]
 CALLS = [
     *(divgraph.select, divgraph.gender, divgraph.connect, Snapshot.rank),
     *(getattr(divgraph.DivGraph, name) for name in ("rank", "rank_many", "compare", "snapshot")),
-    *(Topics.fit, Topics.predict, Topics.write, Topics.evaluate),
+    *(divgraph.DivGraph.embed, Topics.fit, Topics.predict, Topics.write, Topics.evaluate),
     *(divgraph_loaders.load, divgraph_loaders.read),
 ]
 MISTAKES = {

@@ -23,6 +23,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(
     r"^```(python|cypher|sh)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL
 )
+EMBEDS = re.compile(r"dg\.embed\(|divgraph embed")
 LENIENCE = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -77,7 +78,9 @@ def reader(connection, driver, cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_examples_give_what_the_page_shows(reader, page):
+def test_examples_give_what_the_page_shows(reader, page, request):
+    if any(EMBEDS.search(code) for _, code, _ in examples(page)):
+        request.getfixturevalue("embedding_model")
     if page.name == "README.md":  # Its examples follow the demo.
         reader.cli("load", "films")
     if faults := list(reader.faults(page)):
@@ -132,11 +135,13 @@ def test_docstrings(docstring):
 
 
 @pytest.mark.parametrize("docstring", [*docstrings(with_database=True)])
-def test_docstrings_on_the_manuals_graph(reader, docstring):
+def test_docstrings_on_the_manuals_graph(reader, docstring, request):
     """`dg` has the papers of ranking.md and, for `topics`, the documents of topics.md."""
     reader.python(examples(ROOT / "docs" / "ranking.md")[0][1])
     if any("topics" in example.source for example in docstring.examples):
         reader.cypher(examples(ROOT / "docs" / "topics.md")[0][1])
+    if any(EMBEDS.search(example.source) for example in docstring.examples):
+        request.getfixturevalue("embedding_model")
     assert_holds(docstring, dg=reader.variables["dg"])
 
 

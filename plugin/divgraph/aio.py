@@ -102,4 +102,5 @@ class AsyncDivGraph(_Awaitable[Operations]):
     rank = _awaited(Operations.rank)
     rank_many = _awaited(Operations.rank_many)
     compare = _awaited(Operations.compare)
+    embed = _awaited(Operations.embed)
     snapshot = _awaited_snapshot(Operations.snapshot)

@@ -14,11 +14,14 @@ from divgraph.base.signatures import takes
 from divgraph.compare.many import compare_many
 from divgraph.compare.operation import compare
 from divgraph.compare.options import CompareOptions
-from divgraph.keywords import CompareKeywords, RankKeywords, SnapshotKeywords
+from divgraph.embed.operation import embed
+from divgraph.embed.options import EmbedOptions
+from divgraph.keywords import CompareKeywords, EmbedKeywords, RankKeywords, SnapshotKeywords
 from divgraph.local.discovery import find_connection
 from divgraph.rank.many import rank_many
 from divgraph.rank.operation import rank
 from divgraph.rank.options import RankOptions, SnapshotOptions
+from divgraph.results.embedding import Embedding
 from divgraph.results.ranking import Ranking
 from divgraph.store import rankings
 from divgraph.store.bolt import BoltDatabase
@@ -171,6 +174,40 @@ class Operations:
         from divgraph.rank.snapshot import Snapshot
 
         return Snapshot(self._database, SnapshotOptions.of(options))
+
+    @takes(EmbedOptions)
+    def embed(
+        self,
+        /,
+        *,
+        client: Any = None,
+        progress: Progress = silent,
+        **options: Unpack[EmbedKeywords],
+    ) -> Embedding:
+        """Write a vector for each node whose text is new or changed, and index them.
+
+        Each batch is a transaction, so after an interruption the same call does the rest.
+        `rank` can then look up `search` in the index. It needs the `embed` extra.
+
+        Args:
+            client: A Dask client, whose workers then do the work.
+            progress: Called with the name of a step, the nodes done, and their total.
+            **options
+
+        Returns:
+            The index and the model, and how many nodes were `embedded`, were `unchanged`, were
+            `skipped` for having no text, and had their text `truncated` to the model's window.
+
+        Raises:
+            InputError: The model cannot be had or used, a text is no string, or the property has
+                other vectors and `replace` is not given. Nothing has been written.
+            DivGraphError: A batch failed. Those that had finished are stored.
+
+        Example:
+            >>> dg.embed(label="Paper", text="title", index="paper_vectors").embedded
+            5
+        """
+        return embed(self._database, EmbedOptions.of(options), client, progress)
 
     @cached_property
     def topics(self) -> "Topics":

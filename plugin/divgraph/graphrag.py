@@ -47,7 +47,7 @@ class DiverseRetriever(Retriever):
 
     VERIFY_NEO4J_VERSION = False
 
-    def __init__(
+    def __init__(  # type: ignore[misc]  # RankKeywords has an embedder too.
         self,
         driver: Driver,
         index_name: str,

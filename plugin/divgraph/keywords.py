@@ -17,11 +17,13 @@ class _Query(TypedDict, total=False):
     query: str | None
     """Read-only Cypher returning node, and perhaps score and group."""
     search: str | None
-    """Plain words to look up in a full-text index."""
+    """Plain words to look up in a full-text index, or to embed for a vector index."""
     vector: Iterable[float] | None
     """A vector to look up in a vector index."""
     index: Sequence[str] | None
-    """The index to look in. For search with vector, a full-text and a vector index."""
+    """The index to look in. For a hybrid search, a full-text and a vector index."""
+    embedder: Any
+    """What embeds search for a vector index; not in Cypher. Default: the model that embed used."""
     walk: Sequence[str] | None
     """The types to follow from seeds. Default: the similarity's."""
     embedding: str | None
@@ -182,6 +184,27 @@ class SnapshotRankKeywords(_Score, _Candidates, _Direction, _Method, _Properties
 
 class ArrayKeywords(_Direction, _Method, total=False):
     pass
+
+
+class EmbedKeywords(TypedDict, total=False):
+    label: str | None
+    """The label of the nodes."""
+    text: Sequence[str] | None
+    """The properties that hold the text. Default: as last time, or else text."""
+    property: str | None
+    """The property to write the vectors to."""
+    index: str | None
+    """The vector index. Default: the one on that property, or else label_property."""
+    model: str | PathLike[str] | None
+    """A Hugging Face model, or a folder. Default: as last time, or else Xenova/all-MiniLM-L6-v2."""
+    query_prefix: str | None
+    """What the model wants before a question, if its files do not say."""
+    text_prefix: str | None
+    """The same for a node's text."""
+    replace: bool | None
+    """First delete the property's vectors that this model did not write."""
+    batch_size: int | None
+    """Nodes in each transaction."""
 
 
 class FitKeywords(_Where, _Parameters, total=False):

@@ -18,6 +18,7 @@ from tests.topics.interfaces import Failed, flags
 from tests.topics.library import create_library
 
 LABELS = ["DiverseRanking", "TopicModel", "TopicPrototype", "TopicModelPart", "DivGraphLoad"]
+LABELS += ["DivGraphEmbedding"]
 TYPES = ["RANKED", "RANKED_FOR", "HAS_PROTOTYPE", "HAS_PART", "PROTOTYPE_OF", "LABELED_AS"]
 METRICS = [each.name for each in fields(Metrics)]
 PROPERTIES = {
@@ -26,12 +27,14 @@ PROPERTIES = {
     "createdAt": datetime(2100, 1, 1, tzinfo=UTC),
     "data": b"weights",
     "distance": 0.25,
+    "divgraph_vector": "theirs",
     "documents": 60,
     "features": 25,
     "finished": True,
     "fitId": "0b9f6c1e-5d2a-4c7b-9e31-7a4f0d8c2b65",
     "format": 1,
     "gain": 0.5,
+    "label": "Document",
     "labels": ["Gone"],
     "margin": 0.125,
     "model": "m",
@@ -40,6 +43,7 @@ PROPERTIES = {
     "options": '{"iterations": 10}',
     "parts": 1,
     "position": 0,
+    "property": "vector",
     "rank": 1,
     "run": "nightly",
     "score": 1.5,
@@ -130,7 +134,7 @@ def test_through_python(check, dg, driver):
     assert [dg.rankings.drop(name) for name in ("m", "many", "theirs")] == [True, True, False]
     assert dg.topics.drop("m")
     check(nothing_else=True)
-    for label, type in zip([*LABELS, "Node"], TYPES, strict=True):
+    for label, type in zip(LABELS, TYPES, strict=True):
         divgraph_loaders.load(driver, "edges", EDGES, label=label, type=type)
     check()
 
@@ -178,5 +182,24 @@ def test_the_user_has_every_name_that_divgraph_stores(check, dg, driver):
     dg.rank(**RANK, write="m", key="id", owner="d0")
     divgraph_loaders.load(driver, "edges", EDGES, label=LABELS[0], type=TYPES[0])
     names, properties = (set().union(*each) for each in zip(*check(), strict=True))
-    assert names == {*LABELS, *TYPES}
+    assert names == {*LABELS, *TYPES} - {"DivGraphEmbedding"}
     assert properties <= {*PROPERTIES, "id", "name", "fingerprint"}
+
+
+def test_embed(check, dg, cypher, embedding_model):
+    with pytest.raises(InputError, match="'divgraph_vector' is yours"):
+        dg.embed(replace=True)
+    check(nothing_else=True)
+    [pick] = dg.rank(label="Theirs", score="score", k=1)
+    assert pick.properties["divgraph_vector"] == "theirs"
+    cypher("CREATE (:DivGraphEmbedding:Note {text: 'tea'})")
+    for _ in range(2):
+        assert dg.embed(label="Note", replace=True).skipped == 0
+    assert [names for names, _ in check()].count({"DivGraphEmbedding"}) == 1
+    assert (
+        len(dg.rank(label="DivGraphEmbedding", where="node.score IS NULL", through="RANKED")) == 1
+    )
+    cypher("CREATE (:DivGraphEmbedding {name: $name})", name='["Note", "other"]')
+    with pytest.raises(InputError, match="did not store"):
+        dg.embed(label="Note", property="other")
+    check()

@@ -28,11 +28,11 @@ PASSAGES = {
 @pytest.fixture(scope="session")
 def embed():
     """Texts to vectors, by all-MiniLM-L6-v2."""
+    onnxruntime = pytest.importorskip("onnxruntime")  # The newest Python may lack a wheel.
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import LocalEntryNotFoundError
     from tokenizers import Tokenizer
 
-    onnxruntime = pytest.importorskip("onnxruntime")  # The newest Python may lack a wheel.
     try:
         model, words = (
             hf_hub_download("Xenova/all-MiniLM-L6-v2", name)

@@ -121,6 +121,7 @@ def test_no_extra_is_needed_for_an_existing_server(bare, connection, dg):
         ("langchain", ["python", "-c", "import divgraph.langchain"]),
         ("graphrag", ["python", "-c", "import divgraph.graphrag"]),
         ("plot", ["python", "-c", "import divgraph.topics.picture"]),
+        ("embed", ["python", "-c", "from divgraph.embed.model import load; load('any/model')"]),
         ("dask", ["divgraph", "rank-many", "--each=RETURN 1", "--scheduler=inproc://none"]),
     ],
 )

@@ -6,10 +6,10 @@ import pytest
 
 from tests.faults.support import command
 
-HEAVY = {"neo4j", "numba", "numpy", "pandas", "scipy", "sklearn", "matplotlib"}
+HEAVY = {"neo4j", "numba", "numpy", "pandas", "scipy", "sklearn", "matplotlib", "onnxruntime"}
 
 
-@pytest.mark.parametrize("words", [[], ["rank"], ["topics", "fit"]], ids=str)
+@pytest.mark.parametrize("words", [[], ["rank"], ["embed"], ["topics", "fit"]], ids=str)
 def test_help_imports_no_numeric_library(words):
     output, log = command({"PYTHONPROFILEIMPORTTIME": "1"}, *words, "--help").communicate()
     imported = set(re.findall(r"\| +(\w+)", log))

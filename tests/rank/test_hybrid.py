@@ -64,7 +64,7 @@ def test_a_longer_list_opens_with_a_shorter_one(dg, indexed):
     ("options", "message"),
     [
         ({"index": "words"}, "search with vector needs two names in index"),
-        ({"vector": None}, "index names 2 indexes. Give one, or two with both"),
+        ({"search": None}, "index names 2 indexes. Give one, or two with search"),
         ({"index": ["vector", "words"]}, "no vector index 'vector'"),
         ({"index": ["vectors", "word"]}, "no fulltext index 'word'"),
         ({"index": ["words", "more"]}, "vector needs a vector index, but 'more' is a fulltext"),

@@ -22,6 +22,7 @@ from divgraph.base.kinds import (
 from divgraph.base.options import Options, either, group, option
 from divgraph.base.spelling import unknown
 from divgraph.core.options import SelectOptions, Tuning
+from divgraph.embed.options import MODEL
 from divgraph.errors import InputError
 
 DEFAULT_POOL = 500
@@ -58,6 +59,11 @@ SEEDS = replace(
     ),
 )
 VECTOR = Kind("a list of numbers", _is_vector, _vector, from_cli=json.loads)
+EMBEDDER = Kind(
+    "a model's name, a folder or an object with embed_query",
+    lambda value: MODEL.accepts(value) or callable(getattr(value, "embed_query", None)),
+    lambda value: MODEL.convert(value) if MODEL.accepts(value) else value,
+)
 NUMBER = Kind("a finite number", is_number, float, cli_type=float)
 WEIGHTS = replace(
     MAP,
@@ -98,15 +104,24 @@ class SourceOptions(Options):
         NODES, "Nodes, or maps of node, score and group.", excludes=_SOURCES
     )
     search: str | None = option(
-        TEXT, "Plain words to look up in a full-text index.", needs=["index"], excludes=_UNINDEXED
+        TEXT,
+        "Plain words to look up in a full-text index, or to embed for a vector index.",
+        needs=["index"],
+        excludes=_UNINDEXED,
     )
     vector: Iterable[float] | None = option(
         VECTOR, "A vector to look up in a vector index.", needs=["index"], excludes=_UNINDEXED
     )
     index: Names | None = option(
         NAMES,
-        "The index to look in. For search with vector, a full-text and a vector index.",
+        "The index to look in. For a hybrid search, a full-text and a vector index.",
         needs=["search", "vector"],
+    )
+    embedder: Any = option(
+        EMBEDDER,
+        "What embeds search for a vector index; not in Cypher. Default: the model that embed used.",
+        needs=["search"],
+        excludes=["vector"],
     )
     seeds: Iterable[Any] | None = option(SEEDS, "Rank the nodes near these; they may have weights.")
     walk: Names | None = option(
@@ -120,10 +135,8 @@ class SourceOptions(Options):
                 raise InputError(
                     "search with vector needs two names in index: a full-text and a vector index."
                 )
-        elif count > 1:
-            raise InputError(
-                f"index names {count} indexes. Give one, or two with both search and vector."
-            )
+        elif count > (1 if self.search is None else 2):
+            raise InputError(f"index names {count} indexes. Give one, or two with search.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -272,6 +285,8 @@ class ProblemOptions(Options):
     def stored(self) -> dict[str, Any]:
         """How a list was made. `k` comes first, which marks a stored ranking as divgraph's."""
         given = self.given()
+        if not isinstance(given.get("embedder", ""), str):
+            del given["embedder"]
         if len(given.get("index", ())) == 1:
             [given["index"]] = given["index"]
         return {name: given[name] for name in ("k", *given) if name not in _NOT_STORED}

@@ -8,6 +8,7 @@ import pandas as pd
 from divgraph.core.fusion import fused
 from divgraph.core.inputs import LEADING
 from divgraph.rank.candidates import cosines
+from divgraph.rank.embedder import index_kinds, question_vector
 from divgraph.rank.options import SourceOptions
 from divgraph.store import indexes
 from divgraph.store.candidates import Columns
@@ -17,9 +18,16 @@ from divgraph.store.runner import Index, Runner
 
 class Search:
     def __init__(self, runner: Runner, source: SourceOptions) -> None:
-        self._runner, self._names = runner, source.index or ()
-        self.text = source.search
-        self.vector = None if source.vector is None else list(source.vector)
+        self._runner, self._source = runner, source
+
+    @property
+    def text(self) -> str | None:
+        return self._source.search if self.text_index else None
+
+    @cached_property
+    def vector(self) -> list[float] | None:
+        index = self.vector_index
+        return None if index is None else question_vector(self._runner, index, self._source)
 
     @property
     def text_index(self) -> Index | None:
@@ -72,6 +80,7 @@ class Search:
 
     @cached_property
     def _indexes(self) -> dict[str, Index]:
-        asked = {"FULLTEXT": self.text, "VECTOR": self.vector}
-        kinds = [kind for kind, question in asked.items() if question is not None]
-        return indexes.find_indexes(self._runner, self._names, kinds) if kinds else {}
+        if (names := self._source.index) is None:
+            return {}
+        existing = self._runner.indexes()
+        return indexes.find_indexes(existing, names, index_kinds(self._source, existing))

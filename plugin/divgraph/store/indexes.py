@@ -25,9 +25,11 @@ _TERM = re.compile(r"[A-Za-z]{1,255}|[0-9]{1,255}|\S")
 _BEST = "WITH node, score ORDER BY score DESC, id(node) LIMIT $count"
 
 
-def find_indexes(runner: Runner, names: Sequence[str], kinds: Sequence[str]) -> dict[str, Index]:
+def find_indexes(
+    existing: Sequence[Index], names: Sequence[str], kinds: Sequence[str]
+) -> dict[str, Index]:
     """For each kind, FULLTEXT or VECTOR, the index on nodes among as many names in any order."""
-    indexes = {index.name: index for index in runner.indexes()}
+    indexes = {index.name: index for index in existing}
 
     def fit(names: Sequence[str]) -> int:
         pairs = zip(names, kinds, strict=True)
@@ -35,10 +37,6 @@ def find_indexes(runner: Runner, names: Sequence[str], kinds: Sequence[str]) -> 
 
     ordered = max(names, names[::-1], key=fit)
     return {kind: _checked(indexes, name, kind) for name, kind in zip(ordered, kinds, strict=True)}
-
-
-def find_index(runner: Runner, name: str, kind: str) -> Index:
-    return find_indexes(runner, [name], [kind])[kind]
 
 
 def _checked(indexes: Mapping[str, Index], name: str, kind: str) -> Index:

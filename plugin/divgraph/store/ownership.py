@@ -5,14 +5,18 @@ has the values that divgraph stores on it, which every stored format must theref
 own things are locked, changed or deleted, and they are never ranked, walked or compared.
 """
 
-RANKING, MODEL, PROTOTYPE, PART, LOAD = (
+import re
+
+RANKING, MODEL, PROTOTYPE, PART, LOAD, EMBEDDING = (
     "DiverseRanking",
     "TopicModel",
     "TopicPrototype",
     "TopicModelPart",
     "DivGraphLoad",
+    "DivGraphEmbedding",
 )
 LABELED_AS = "LABELED_AS"
+STAMP_PREFIX = "divgraph_"  # Before the name of a vector property, for the stamp beside it.
 
 _UUID = "=~ '[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}'"
 _INTEGER, _FLOAT, _STRING = (f"IS :: {type} NOT NULL" for type in ("INTEGER", "FLOAT", "STRING"))
@@ -24,6 +28,7 @@ _NODES = {
     PROTOTYPE: {"fitId": _UUID, "position": _INTEGER},
     PART: {"fitId": _UUID, "position": _INTEGER},
     LOAD: {"run": _UUID, "fingerprint": _STRING},
+    EMBEDDING: {"run": _UUID, "fingerprint": _STRING},
 }
 # For each type, the nodes of ours that it must join, and the same for its properties.
 _RELATIONSHIPS: dict[str, tuple[dict[str, str], dict[str, str]]] = {
@@ -52,6 +57,11 @@ def own_relationship(relationship: str, *types: str) -> str:
         tests += (own_node(f"{end}({relationship})", label) for end, label in ends.items())
         kinds[f"{relationship}:{type}"] = tests
     return _any_kind(kinds)
+
+
+def is_stamp(value: object) -> bool:
+    """Whether the value of a property whose name has the STAMP_PREFIX is ours."""
+    return isinstance(value, str) and bool(re.fullmatch("-".join(["[0-9a-f]{16}"] * 3), value))
 
 
 def _tests(variable: str, properties: dict[str, str]) -> list[str]:
