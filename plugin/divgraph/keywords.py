@@ -105,7 +105,7 @@ class _Method(TypedDict, total=False):
     diversity: float | None
     """From 0, the plain top k, to 1. Default: 0.5."""
     explain: bool | None
-    """Say of each pick what it covers, what it replaces, and via which seed it came."""
+    """Say of each pick what it covers, what it replaces, and via which seed or pick it came."""
 
 
 class _Properties(TypedDict, total=False):

@@ -45,7 +45,7 @@ def test_scores_are_fused_filtered_and_multiplied(dg, pets):
     assert dg.rank(**BOTH, where="node.text <> 'cat'")[0].properties["id"] == "near"
     assert "vector" not in dg.rank(**BOTH)[0].properties
     for method in METHODS:
-        assert len(dg.rank(**BOTH, relationship="R", method=method)) == 4
+        assert len(dg.rank(**BOTH, relationship="R", method=method, k=3)) == 3
 
 
 def test_a_longer_list_opens_with_a_shorter_one(dg, indexed):

@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from divgraph.core.arrays import Floats
-from divgraph.core.inputs import LEADING
-from divgraph.core.relevance import LAST_LEADING
+from divgraph.core.arrays import Floats, Mask
+
+# The cosine at this rank counts for at most this share of the best one.
+RANK, SHARE = 20, 0.3
 
 
 def fused(words: Floats, vectors: Floats) -> Floats:
     """From 0 to 1: the mean of each candidate's shares of the two best scores."""
-    return (_shares(words) + _spread(_shares(vectors))) / 2
+    return (shares(words) + spread_shares(vectors)) / 2
 
 
-def _shares(scores: Floats) -> Floats:
+def shares(scores: Floats) -> Floats:
     return scores / (scores.max(initial=0) or 1)
 
 
-def _spread(shares: Floats) -> Floats:
-    """Some models give all texts cosines near 0.8, which would leave the order to the words."""
-    last = np.sort(shares)[-LEADING] if len(shares) >= LEADING else 0
-    return shares ** (np.log(LAST_LEADING) / np.log(last)) if LAST_LEADING < last < 1 else shares
+def spread_shares(scores: Floats, counted: Mask | None = None) -> Floats:
+    """Shares of the best, raised to a power: some models give all texts cosines near 0.8."""
+    values = shares(scores)
+    ranked = np.sort(values if counted is None else values[counted])
+    last = ranked[-RANK] if len(ranked) >= RANK else 0
+    return values ** (np.log(SHARE) / np.log(last)) if SHARE < last < 1 else values

@@ -40,7 +40,8 @@ class Inputs:
             position = int(np.argmax(self.scores < 0))
             raise InputError(
                 f"The score of {self.problem.describe(position)} is negative: "
-                f"{self.scores[position]:g}. Only top, facility, mmr and dpp take negative scores."
+                f"{self.scores[position]:g}. "
+                "Only top, facility, mmr, dpp and evidence take negative scores."
             )
         return safely_scaled(self.scores)
 

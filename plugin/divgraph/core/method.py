@@ -30,6 +30,10 @@ class Method(ABC):
     def add(self, position: int) -> None:
         """Take a position into the list: first each seen one, then each pick but the last."""
 
+    def via(self, position: int) -> int | None:
+        """For the pick that has just been made: the position in the list that led to it, if any."""
+        return None
+
     def floor(self) -> float:
         """The lowest score that the next pick should have, unless no such candidate is left."""
         return -np.inf

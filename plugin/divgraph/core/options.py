@@ -55,7 +55,7 @@ class SelectOptions(Options):
     )
     tuning: Tuning = group(Tuning)
     explain: bool = flag(
-        "Say of each pick what it covers, what it replaces, and via which seed it came."
+        "Say of each pick what it covers, what it replaces, and via which seed or pick it came."
     )
 
     def __post_init__(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from divgraph.core.arrays import Describe, Floats, Positions, by_position
+from divgraph.core.clues import Clues
 from divgraph.core.similarity import Blend, Similarity
 
 
@@ -28,6 +29,9 @@ class Problem:
     scores_are_cosines: bool = False
     # For a search of a few words: reads, for each candidate, a bit for each word that it has.
     words: Callable[[], Positions | None] | None = None
+    clues: Clues | None = None
+    # For each position, the first of its copies. A list holds at most one of them.
+    originals: Positions | None = None
 
     @property
     def size(self) -> int:

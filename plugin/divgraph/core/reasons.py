@@ -18,6 +18,8 @@ def replaced(inputs: Inputs, picks: Sequence[int]) -> list[tuple[int, ...]]:
     scores, shown = inputs.scores[: inputs.candidates], [*inputs.seen, *picks]
     better = best_first(scores, int((scores > scores[list(picks)].min(initial=np.inf)).sum()))
     better = better[~np.isin(better, shown)]
+    if (originals := inputs.problem.originals) is not None:
+        return [tuple(better[originals[better] == originals[each]].tolist()) for each in picks]
     most, nearest = np.zeros(len(better)), np.full(len(better), -1)
     for position in shown if len(better) else ():
         alike = inputs.scaled.column(position)[better]
@@ -29,11 +31,15 @@ def replaced(inputs: Inputs, picks: Sequence[int]) -> list[tuple[int, ...]]:
     return [tuple(better[nearest == position].tolist()) for position in picks]
 
 
-def why_short(candidates: int, seen: Sequence[int], picked: int, offset: int) -> str:
-    """For a list that has run out after `picked` picks, counting those that `offset` skips."""
-    shown = sum(position < candidates for position in seen)
-    if capped := candidates - shown - picked:
+def why_short(inputs: Inputs, picks: Sequence[int], offset: int) -> str:
+    """For a list that has run out after these picks, counting those that `offset` skips."""
+    candidates, originals = inputs.candidates, inputs.problem.originals
+    shown, repeats = sum(position < candidates for position in inputs.seen), 0
+    if originals is not None:
+        listed = np.isin(originals[:candidates], originals[[*inputs.seen, *picks]])
+        repeats = int(listed.sum()) - shown - len(picks)
+    if capped := candidates - shown - len(picks) - repeats:
         return f"max_per_group rules out the other candidates ({capped:,})"
-    counts = {"seen": shown, "skipped by offset": min(offset, picked)}
+    counts = {"seen": shown, "repeated": repeats, "skipped by offset": min(offset, len(picks))}
     less = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     return f"too few candidates ({candidates:,}{less})"

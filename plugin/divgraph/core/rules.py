@@ -17,6 +17,7 @@ class Rules:
     def __init__(self, problem: Problem) -> None:
         self.is_open = np.zeros(problem.size, np.bool_)
         self.is_open[: problem.candidates] = True
+        self._originals = problem.originals
         self._caps = None
         if problem.max_per_group is not None:
             if problem.groups is None:
@@ -27,6 +28,8 @@ class Rules:
 
     def add(self, position: int) -> None:
         self.is_open[position] = False
+        if self._originals is not None:
+            self.is_open[self._originals == self._originals[position]] = False
         if self._caps:
             for members in self._caps.filled_by(position):
                 self.is_open[members] = False

@@ -22,6 +22,7 @@ class Selection:
     def __init__(self, options: SelectOptions) -> None:
         self._options = options
         self._gains: dict[int, float] = {}  # By position, in the order of the picks.
+        self._via: dict[int, int] = {}  # For some picks, the pick or seen node that led to them.
         self._inputs: Inputs | None = None
 
     @property
@@ -44,7 +45,11 @@ class Selection:
         arguments = options.tuning.given()
         if problem.direction is not None and "direction" in options_of(name):
             arguments["direction"] = problem.direction
-        self._gains.update(greedy(method_named(name)(inputs, **arguments), inputs))
+        method = method_named(name)(inputs, **arguments)
+        for position, gain in greedy(method, inputs):
+            self._gains[position] = gain
+            if (via := method.via(position)) is not None:
+                self._via[position] = via
 
     def ranking(self) -> Ranking:
         """The picks from `offset` on, measured against the last problem."""
@@ -61,6 +66,7 @@ class Selection:
                 None if fresh is None else len(fresh),
                 tuple(sorted(fresh.tolist())) if explain and fresh is not None else None,
                 position,
+                via=self._via.get(position) if explain else None,
                 replaces=replaces[rank - 1],
             )
             for rank, (position, fresh) in enumerate(
@@ -70,7 +76,7 @@ class Selection:
         ]
         metrics = measure(inputs, positions, options.offset)
         if not self.is_full:
-            short = why_short(inputs.candidates, inputs.seen, len(positions), options.offset)
+            short = why_short(inputs, positions, options.offset)
             metrics = replace(metrics, short=short)
         return Ranking(tuple(picks), metrics)
 

@@ -20,7 +20,7 @@ from divgraph.store.runner import Runner
 
 class LiveGraph:
     def __init__(self, runner: Runner, options: ProblemOptions) -> None:
-        self._runner = runner
+        self.runner = runner
         self._source, self._filter, self._links = options.source, options.filter, options.links
         self._parameters = self._filter.parameters or {}
         # Only then is the column `group` of a query read.
@@ -32,10 +32,10 @@ class LiveGraph:
 
     def find(self, option: str, references: Iterable[Any] | None) -> Ids:
         label, key = self._filter.label, self._filter.key
-        return np.array(nodes.find(self._runner, option, [*(references or ())], label, key), int)
+        return np.array(nodes.find(self.runner, option, [*(references or ())], label, key), int)
 
     def scan(self) -> Columns:
-        runner = self._runner
+        runner = self.runner
         if self._source.query is not None:
             return candidates.from_query(
                 runner, self._source.query, self._parameters, self._grouped
@@ -65,7 +65,7 @@ class LiveGraph:
         # A hybrid search also wants the hits that say the same in other words.
         if not text or index is None or self.search.vector is not None:
             return None
-        found = indexes.matches_by_word(self._runner, index, text, self._matched)
+        found = indexes.matches_by_word(self.runner, index, text, self._matched)
         if not found:
             return None
         return np.array(sum(np.isin(ids, each) << bit for bit, each in enumerate(found)))
@@ -75,38 +75,38 @@ class LiveGraph:
 
     def admitted(self, ids: Ids) -> list[int]:
         label, where = self._filter.label, self._filter.where
-        kept = candidates.admitted(self._runner, ids.tolist(), label, where, self._parameters)
+        kept = candidates.admitted(self.runner, ids.tolist(), label, where, self._parameters)
         self._verdicts.add(bool(kept))
         return kept
 
     def check_filter(self) -> None:
         if self._filter.where is not None and self._verdicts == {False}:
-            check_spelling(self._runner, self._filter.where)
+            check_spelling(self.runner, self._filter.where)
 
     def count(self) -> int | None:
         label = self._filter.label
-        return None if label is None else candidates.count_nodes(self._runner, label)
+        return None if label is None else candidates.count_nodes(self.runner, label)
 
     def degrees(self, ids: Ids) -> Ids:
-        return relationships.degrees(self._runner, self._walked, ids)
+        return relationships.degrees(self.runner, self._walked, ids)
 
     def steps(self, ids: Ids, degrees: Ids) -> Pairs:
-        return adjacency.neighbours_of(self._runner, self._walked, ids, degrees)
+        return adjacency.neighbours_of(self.runner, self._walked, ids, degrees)
 
     def similarities(self, ids: Ids) -> Similarities:
         return self.reader.read(ids, expect_hubs=self._source.seeds is not None)
 
     def values(self, ids: Ids, name: str) -> list[Any]:
-        return nodes.checked_values(self._runner, ids.tolist(), name)
+        return nodes.checked_values(self.runner, ids.tolist(), name)
 
     def details(self, ids: Sequence[int], properties: Sequence[str] | None) -> nodes.Details:
-        details = nodes.details_of(self._runner, ids, properties, self.omitted)
+        details = nodes.details_of(self.runner, ids, properties, self.omitted)
         carried = {name for _, values in details.values() for name in values}
-        require(self._runner, "property", *(set(properties or ()) - carried))
+        require(self.runner, "property", *(set(properties or ()) - carried))
         return details
 
     def describe(self, id: int) -> str | None:
-        return nodes.describe(self._runner, id)
+        return nodes.describe(self.runner, id)
 
     @property
     def omitted(self) -> list[str]:
@@ -122,8 +122,8 @@ class LiveGraph:
         through = [way_and_type(each)[1] for each in links.through or ()]
         types = tuple(dict.fromkeys(walk or (*joining, *through)))
         if walk is not None:
-            require(self._runner, "relationship type", *types)
+            require(self.runner, "relationship type", *types)
         is_weighted = set(walk) <= set(joining) if walk else not through
         direction: Direction = "out" if links.direction == "out" else "both"
         pattern = Pattern(types, direction, links.weight if is_weighted else None)
-        return pattern.guarded_if_needed(self._runner)
+        return pattern.guarded_if_needed(self.runner)

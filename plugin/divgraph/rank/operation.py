@@ -1,10 +1,11 @@
 """A ranking from start to end: read the problem from a graph, choose, and name the picks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from divgraph.core.selection import Selection
+from divgraph.rank import evidence
 from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph
 from divgraph.rank.options import FilterOptions, RankOptions
@@ -13,6 +14,7 @@ from divgraph.rank.pools import pools
 from divgraph.rank.problem import NodeProblem, problem_of
 from divgraph.results.ranking import Pick, Ranking
 from divgraph.store import rankings
+from divgraph.store.nodes import NO_NODE
 from divgraph.store.ownership import RANKING
 from divgraph.store.runner import Database, Runner
 
@@ -38,11 +40,10 @@ def rank_on(graph: Graph, options: RankOptions, properties: bool = True) -> Rank
     Without `properties`, picks carry only those that the options name.
     """
     selection, last = Selection(options.selection), None
-    for pool in pools(graph, options):
-        larger = problem_of(graph, pool, options, [options.selection])
+    for larger in _problems(graph, options):
         # The similarity is not read where the caps leave nothing to pick.
         if last is None or selection.could_grow_in(larger.problem):
-            last = larger.with_similarity(graph)
+            last = larger if larger.problem.clues else larger.with_similarity(graph)
             selection.pick_from(last.problem)
         if selection.is_full:
             break
@@ -55,6 +56,12 @@ def rank_on(graph: Graph, options: RankOptions, properties: bool = True) -> Rank
     return Ranking(picks, replace(chosen.metrics, short=short) if short else chosen.metrics)
 
 
+def _problems(graph: Graph, options: RankOptions) -> Iterator[NodeProblem]:
+    if isinstance(graph, LiveGraph) and options.looks_beyond_hits(options.selection.method):
+        return evidence.problems(graph, options)
+    return (problem_of(graph, each, options, [options.selection]) for each in pools(graph, options))
+
+
 def _with_nodes(
     graph: Graph,
     nodes: NodeProblem,
@@ -65,9 +72,13 @@ def _with_nodes(
     """The picks, with nodes in place of positions. One that has just been deleted leaves a gap."""
     ids = nodes.ids[chosen.indices]
     details = graph.details(ids.tolist(), properties) if len(ids) else {}
-    seeds = nodes.via(ids).tolist() if explain and nodes.via else []
+    seeds = nodes.via(ids).tolist() if explain and nodes.via else [NO_NODE] * len(ids)
+    vias = [
+        seed if pick.via is None else nodes.ids.item(pick.via)
+        for pick, seed in zip(chosen, seeds, strict=True)
+    ]
     mentioned = [each for pick in chosen for each in (pick.covered or ()) + (pick.replaces or ())]
-    others = {*nodes.ids[mentioned].tolist(), *seeds}
+    others = {*nodes.ids[mentioned].tolist(), *vias} - {NO_NODE}
     named = {id: name for id, (name, _) in graph.details([*others], ()).items()} if others else {}
 
     def names(positions: tuple[int, ...] | None) -> tuple[str, ...] | None:
@@ -84,10 +95,10 @@ def _with_nodes(
             names(pick.covered),
             None,
             *details[id],
-            named.get(seeds[place]) if seeds else None,
+            named.get(via),
             names(pick.replaces),
         )
-        for place, (pick, id) in enumerate(zip(chosen, ids.tolist(), strict=True))
+        for pick, id, via in zip(chosen, ids.tolist(), vias, strict=True)
         if id in details
     )
 
@@ -97,7 +108,7 @@ def _why_short(chosen: Ranking, present: int, filter: FilterOptions) -> str | No
     short = chosen.metrics.short
     reasons = {
         str(short): short,
-        "pool admits no more": short and chosen.metrics.candidates == filter.pool,
+        "pool admits no more": short and filter.pool and chosen.metrics.candidates >= filter.pool,
         "none below min_score count": short and filter.min_score is not None,
         "a pick has been deleted meanwhile": present < len(chosen),
     }

@@ -278,6 +278,10 @@ class ProblemOptions(Options):
         if source.seeds is None and links.direction == "out" and links.is_blend:
             raise InputError("direction has no effect on a blend of similarities.")
 
+    def looks_beyond_hits(self, method: str | None) -> bool:
+        """Whether the method reads its own candidates: a search's hits and the nodes near them."""
+        return method == "evidence" and self.source.index is not None
+
     def check_tuning(self, tuning: Tuning) -> None:
         if "relevance" in tuning.given() and not self.links.has_similarity:
             raise InputError(f"relevance needs {either(_SIMILARITIES)}.")

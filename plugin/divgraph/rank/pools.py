@@ -5,7 +5,7 @@ uses them up, it goes on in a larger pool. Each pool opens with all of the one b
 list opens with all of a shorter one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Protocol
 
@@ -15,7 +15,7 @@ from divgraph.rank.candidates import NO_CANDIDATES, Candidates, gather, multipli
 from divgraph.rank.graph import Graph
 from divgraph.rank.options import DEFAULT_POOL, FilterOptions, ProblemOptions
 from divgraph.rank.seeds import NearSeeds
-from divgraph.store.candidates import MAX_CANDIDATES, check_candidate_count
+from divgraph.store.candidates import MAX_CANDIDATES, Columns, check_candidate_count
 from divgraph.store.nodes import NO_NODE
 from divgraph.store.relationships import Ids
 
@@ -35,7 +35,7 @@ def pools(graph: Graph, options: ProblemOptions) -> Iterator[Candidates]:
         yield gather(graph, source, filter, excluded)
         return
     matches: Matches = (
-        IndexMatches(graph, filter, excluded)
+        IndexMatches(graph, filter, excluded, graph.matches)
         if source.seeds is None
         else NearSeeds(graph, options, excluded)
     )
@@ -55,24 +55,29 @@ def pools(graph: Graph, options: ProblemOptions) -> Iterator[Candidates]:
 class IndexMatches:
     """The best matches of `search` or `vector` that pass the filters."""
 
-    def __init__(self, graph: Graph, filter: FilterOptions, excluded: Ids) -> None:
-        self._graph, self._filter, self._excluded = graph, filter, excluded
+    def __init__(
+        self, graph: Graph, filter: FilterOptions, excluded: Ids, read: Callable[[int], Columns]
+    ) -> None:
+        self._graph, self._filter, self._excluded, self._read = graph, filter, excluded, read
         self._found = NO_CANDIDATES
         self._checked = excluded  # So that `where` meets each node once.
-        self._asked = 0
+        self.asked = 0
         self._has_more = True
 
     def fill(self, pool: Candidates, size: int) -> Candidates:
         while len(self._found) < size and self._has_more:
-            check_candidate_count(self._asked)
-            wanted = max(size + len(self._excluded), WIDENING * self._asked)
-            self._asked = min(wanted, MAX_CANDIDATES + 1)
-            ids, scores, _ = self._graph.matches(self._asked)
-            self._has_more = len(ids) == self._asked
+            check_candidate_count(self.asked)
+            wanted = max(size + len(self._excluded), WIDENING * self.asked)
+            self.asked = min(wanted, MAX_CANDIDATES + 1)
+            ids, scores, _ = self._read(self.asked)
+            self._has_more = len(ids) == self.asked
             hits = Candidates(np.array(ids, np.int64), np.array(scores, np.float64))
             assert hits.scores is not None
             new = hits.at(np.lexsort((hits.ids, -hits.scores))).without(self._checked).distinct()
             self._checked = np.append(self._checked, new.ids)
             admitted = new.admitted(self._graph, self._filter)
-            self._found = self._found.filled_from(admitted, self._asked + len(self._found))
+            self._found = self._found.filled_from(admitted, self.asked + len(self._found))
         return pool.filled_from(self._found, size)
+
+    def may_have_more(self, taken: int) -> bool:
+        return taken > 0 and (self._has_more or len(self._found) > taken)

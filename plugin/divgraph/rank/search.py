@@ -1,12 +1,12 @@
 """The matches of `search`, of `vector`, or of both with their scores fused."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from divgraph.core.fusion import fused
-from divgraph.core.inputs import LEADING
+from divgraph.core.fusion import RANK, fused
 from divgraph.rank.candidates import cosines
 from divgraph.rank.embedder import index_kinds, question_vector
 from divgraph.rank.options import SourceOptions
@@ -49,6 +49,11 @@ class Search:
             return self._by_text(count)
         return self._by_vector(count) if self.text is None else self._by_both(count)
 
+    def by_kind(self) -> dict[str, Callable[[int], Columns]]:
+        """For each index that is searched, what reads its own best matches."""
+        readers = {"FULLTEXT": self._by_text, "VECTOR": self._by_vector}
+        return {kind: readers[kind] for kind in self._indexes}
+
     def _by_text(self, count: int) -> Columns:
         return indexes.text_matches(self._runner, self._indexes["FULLTEXT"], self.text or "", count)
 
@@ -58,7 +63,7 @@ class Search:
 
     def _by_both(self, count: int) -> Columns:
         """A hit that only the words found gets its exact vector score. Words not found count 0."""
-        depth = max(count, LEADING)  # The leading hits set the scales, whatever the pool.
+        depth = max(count, RANK)  # The leading hits set the scales, whatever the pool.
         hits = self._by_text(depth), self._by_vector(depth)
         by_text, by_vector = (pd.Series(each.scores, each.ids, np.float64) for each in hits)
         ids = np.setdiff1d(np.union1d(by_text.index, by_vector.index), [NO_NODE]).astype(np.int64)

@@ -25,7 +25,8 @@ class Pick:
         index: Its position in the arrays of `select`.
         element_id: Its node in the database.
         properties: That node's properties.
-        via: With `explain` and `seeds`, the element id of the seed that gave it the most score.
+        via: With `explain`, the earlier pick whose link led `evidence` to it, or else the seed
+            that gave it the most score: a position in arrays, or an element id.
         replaces: With `explain`, the candidates that outscore some pick, but were left out for
             being like this one.
     """
@@ -38,7 +39,7 @@ class Pick:
     index: int | None = None
     element_id: str | None = None
     properties: Mapping[str, Any] | Any = None  # `Any` spares callers a check for None.
-    via: str | None = None
+    via: Any = None
     # It depends on where the list ends, so it has no part in whether two picks are equal.
     replaces: tuple[Any, ...] | None = field(default=None, compare=False)
 

@@ -31,15 +31,17 @@ def with_label(
     """The nodes that have the label and meet the predicate, in no particular order."""
     nodes = f"MATCH (node:{quoted(label)})"
     columns = collected("id(node)", score and f"node.{quoted(score)}")
-    statement = f"{nodes} {_where(where)} WITH node LIMIT {ROW_VALUES} {columns}"
-    ids, scores = _filtered(runner, statement, where, parameters)
+    statement = f"{nodes} {users_nodes(where)} WITH node LIMIT {ROW_VALUES} {columns}"
+    ids, scores = filtered(runner, statement, where, parameters)
     if len(ids) == ROW_VALUES:
-        statement = f"{nodes} {_where(where)} WITH node LIMIT {MAX_CANDIDATES + 1} RETURN count(*)"
-        [count] = _filtered(runner, statement, where, parameters)
+        statement = (
+            f"{nodes} {users_nodes(where)} WITH node LIMIT {MAX_CANDIDATES + 1} RETURN count(*)"
+        )
+        [count] = filtered(runner, statement, where, parameters)
         check_candidate_count(count)
-        statement = f"{nodes} {_where(where, in_part('node'))} {columns}"
+        statement = f"{nodes} {users_nodes(where, in_part('node'))} {columns}"
         pages = [
-            _filtered(runner, statement, where, {**parameters, **part})
+            filtered(runner, statement, where, {**parameters, **part})
             for part in parts(count // ROW_VALUES + 1)
         ]
         ids, scores = (
@@ -132,12 +134,12 @@ def admitted(
         UNWIND $divgraph_ids AS divgraph_id
         MATCH (node) WHERE id(node) = divgraph_id
         WITH node SKIP 0 {"" if label is None else f"WHERE node:{quoted(label)}"}
-        WITH node {_where(where)}
+        WITH node {users_nodes(where)}
         RETURN collect(id(node))
         """
     kept: list[int] = []
     for batch in batched(ids, ROW_VALUES) if ids else [[]]:  # With no ids, still check `where`.
-        kept += _filtered(runner, statement, where, {**parameters, "divgraph_ids": batch})[0]
+        kept += filtered(runner, statement, where, {**parameters, "divgraph_ids": batch})[0]
     if not kept:
         require(runner, "label", label)
     return kept
@@ -158,7 +160,7 @@ def check_candidate_count(candidates: int) -> None:
         )
 
 
-def _filtered(runner: Runner, statement: str, where: str | None, parameters: Parameters) -> Row:
+def filtered(runner: Runner, statement: str, where: str | None, parameters: Parameters) -> Row:
     if where is None:
         return runner.one(statement, **parameters)
     check_predicate(runner, where, statement, parameters)
@@ -166,7 +168,7 @@ def _filtered(runner: Runner, statement: str, where: str | None, parameters: Par
     return row
 
 
-def _where(predicate: str | None, *others: str) -> str:
+def users_nodes(predicate: str | None, *others: str) -> str:
     """The clause that keeps the user's nodes that meet these."""
     theirs = [] if predicate is None else [f"({predicate}\n)"]
     return "WHERE " + " AND ".join([*others, f"NOT {own_node('node')}", *theirs])

@@ -1,0 +1,1 @@
+"""Multi-hop retrieval, judged by the evidence that each question needs."""
