@@ -22,8 +22,7 @@ class Bridge(NamedTuple):
     """The passages that one entity joins to a hit, or those that the hit is joined to directly."""
 
     hit: int
-    members: list[int]
-    weights: list[float] | None = None  # Of each member's relationship.
+    members: list[tuple[int, float]]  # Each with the weight of its relationship.
     factor: float = 1  # The weight of its type, as a share of the largest.
 
 
@@ -51,11 +50,11 @@ def strengths(
     Passages that `original` lacks are taken to have as many copies as the others on the bridge.
     """
     links: dict[int, dict[int, float]] = {}
-    for hit, members, weights, factor in bridges:
+    for hit, members, factor in bridges:
         own = original.get(hit, hit)
         reached: dict[int, float] = {}
         total = known = 0.0
-        for member, weight in zip(members, weights or [1.0] * len(members), strict=True):
+        for member, weight in members:
             if (first := original.get(member, member)) != own and weight > 0:
                 reached[first] = max(reached.get(first, 0), weight)
                 total += weight
@@ -66,18 +65,6 @@ def strengths(
         for first, weight in reached.items():
             found[first] = min(found.get(first, 0) + factor * weight / total, 1)
     return links
-
-
-def most_supported(
-    links: Mapping[int, Mapping[int, float]], relevance: Mapping[int, float], count: int
-) -> list[int]:
-    """The `count` passages without a `relevance` that would gain most if the hits were picked."""
-    support: dict[int, float] = {}
-    for hit, linked in links.items():
-        for passage, strength in linked.items():
-            if passage not in relevance:
-                support[passage] = max(support.get(passage, 0), relevance[hit] ** 2 * strength)
-    return sorted(support, key=lambda passage: (-support[passage], passage))[:count]
 
 
 def link_columns(

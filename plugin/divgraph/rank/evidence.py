@@ -6,11 +6,12 @@ nor on the picks. A list that uses up its problem goes on in one with more hits.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from divgraph.core import clues, fusion
-from divgraph.core.arrays import Floats, Positions, best_first
+from divgraph.core.arrays import Floats, best_first
 from divgraph.core.repeats import originals
 from divgraph.core.words import Words
 from divgraph.errors import InputError
@@ -56,8 +57,10 @@ class Surroundings:
         self._excluded = np.append(graph.find("exclude", options.filter.exclude), NO_NODE)
         self._reader = PassageReader(graph, options)
         self._matches = {
-            kind: IndexMatches(graph, options.filter, self._excluded, read)
-            for kind, read in self._search.by_kind().items()
+            kind: IndexMatches(
+                graph, options.filter, self._excluded, partial(self._reader.matches, kind)
+            )
+            for kind in self._search.by_kind()
         }
         self._hits = dict.fromkeys(self._matches, NO_CANDIDATES)
         self._ids: list[int] = []
@@ -93,14 +96,16 @@ class Surroundings:
         best: dict[int, int] = {}  # For each original, the best of its copies.
         for position in best_first(relevance, len(relevance)).tolist():
             if len(best) < EXPANDED and (least is None or self._score[position] >= least):
-                best.setdefault(self._originals.item(position), self._ids[position])
+                best.setdefault(self._originals.item(position), position)
         # Where few hits count, for a filter or for their copies, so do few of an entity's mentions.
         asked = max(each.asked for each in self._matches.values()) - len(self._excluded)
         widening = min(max(asked // (self._options.filter.pool or HITS), 1), MOST_WIDENING)
-        self._bridges = self._reader.bridges([*best.values()], HUB * widening, self._excluded)
-        links = clues.strengths(self._bridges, self._original_of(self._ids, self._originals))
-        by_id = dict(zip(self._ids, relevance.tolist(), strict=True))
-        self._add(clues.most_supported(links, by_id, count))
+        hits = {self._ids[position]: relevance.item(position) ** 2 for position in best.values()}
+        self._bridges, linked = self._reader.expand(
+            hits, HUB * widening, self._excluded.tolist(), self._ids, count
+        )
+        if linked:
+            self._add(linked)
 
     def problem(self) -> NodeProblem:
         for id, score in zip(self._ids, self._score.tolist(), strict=True):
@@ -111,15 +116,18 @@ class Surroundings:
         nodes = problem_of(
             self._graph, found.at_least(options.filter.min_score), options, [options.selection]
         )
-        ids, read = nodes.ids.tolist(), self._ids
+        ids = nodes.ids.tolist()
         # Seen nodes that are no candidates have no relevance, but they have words and copies.
         others = [id for id in ids[nodes.problem.candidates :] if id not in self._scores]
         if others:
-            self._reader.read(others, [])
+            self._reader.read(others, ())
             self._assess(others)
-        position_of = {id: position for position, id in enumerate([*read, *others])}
+        read = self._ids + others
+        position_of = {id: position for position, id in enumerate(read)}
         rows = [position_of[id] for id in ids]
-        original = self._original_of([*read, *others], self._originals)
+        original = {
+            id: read[first] for id, first in zip(read, self._originals.tolist(), strict=True)
+        }
         firsts = np.array([original[id] for id in ids], np.int64)
         links = clues.link_columns(clues.strengths(self._bridges, original), firsts)
         known = clues.Clues(self._meaning[rows], self._words[rows], links)
@@ -128,8 +136,7 @@ class Surroundings:
     def _add(self, ids: list[int]) -> None:
         known = set(self._ids)
         new = [id for id in dict.fromkeys(ids) if id not in known]
-        scored = self._index_scores("VECTOR")
-        self._reader.read(new, [id for id in new if id not in scored])
+        self._reader.read(new, self._index_scores("VECTOR"))
         self._ids += [id for id in new if id in self._reader.passages]
         self._assess()
 
@@ -185,7 +192,3 @@ class Surroundings:
         hits = self._hits.get(kind, NO_CANDIDATES)
         assert hits.scores is not None
         return dict(zip(hits.ids.tolist(), hits.scores.tolist(), strict=True))
-
-    @staticmethod
-    def _original_of(ids: list[int], originals: Positions) -> dict[int, int]:
-        return {id: ids[first] for id, first in zip(ids, originals.tolist(), strict=True)}

@@ -75,6 +75,8 @@ class LiveGraph:
 
     def admitted(self, ids: Ids) -> list[int]:
         label, where = self._filter.label, self._filter.where
+        if where is None and self._source.index and self.search.labels == (label,):
+            return list(ids.tolist())
         kept = candidates.admitted(self.runner, ids.tolist(), label, where, self._parameters)
         self._verdicts.add(bool(kept))
         return kept

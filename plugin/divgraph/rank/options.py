@@ -1,6 +1,7 @@
 """The options of a ranking in a database, in small groups, and the operations' sets of them."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -39,6 +40,8 @@ def _is_vector(value: Any) -> bool:
 
 def _vector(value: Any) -> list[float]:
     values = value.to_native() if hasattr(value, "to_native") else list(value)
+    if set(map(type, values)) == {float} and math.isfinite(sum(values)):  # The usual case, fast.
+        return list(values)
     for position, each in enumerate(values):
         if not is_number(each):
             raise InputError(

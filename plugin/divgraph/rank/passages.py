@@ -1,6 +1,6 @@
 """Reading passages for `evidence`, each once: their texts, vectors and links."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,9 @@ from divgraph.rank.live import LiveGraph
 from divgraph.rank.options import RankOptions
 from divgraph.rank.similarity import way_and_type
 from divgraph.store import nodes, passages
+from divgraph.store.candidates import Columns
 from divgraph.store.names import require
-from divgraph.store.relationships import Ids, Pattern
+from divgraph.store.relationships import Pattern
 from divgraph.store.values import as_vector, brief_or_missing
 
 
@@ -24,13 +25,28 @@ class PassageReader:
         self._filter, self._links = options.filter, options.links
         self.passages: dict[int, passages.Passage] = {}  # Without those deleted meanwhile.
         self._vectors: dict[int, Floats] = {}
-
-    def read(self, ids: list[int], unscored: list[int]) -> None:
-        search = self._search
-        indexes = search.text_index, search.vector_index
-        self.passages |= passages.read(
-            self._runner, ids, unscored, *indexes, search.vector, self._graph.omitted
+        self._first: dict[str, Columns] | None = None
+        self._reading = passages.Reading(
+            self._search.text_index, self._search.vector_index, self._search.vector, graph.omitted
         )
+
+    def matches(self, kind: str, count: int) -> Columns:
+        """The best matches of one index. The first call asks all indexes, and reads their hits."""
+        if self._first is None and count <= passages.BATCH:
+            self._first, found = passages.search(
+                self._runner, self._reading, self._search.text, count
+            )
+            self.passages |= found
+        first = (self._first or {}).get(kind)
+        if first is not None and len(first.ids) == count:
+            return first
+        return self._search.by_kind()[kind](count)
+
+    def read(self, ids: list[int], scored: Container[int]) -> None:
+        """Read those that are new, with a vector score unless they have one."""
+        if new := [id for id in ids if id not in self.passages]:
+            unscored = [id for id in new if id not in scored]
+            self.passages |= passages.read(self._runner, self._reading, new, unscored)
 
     def text(self, id: int) -> str:
         return self.passages[id].text if id in self.passages else ""
@@ -58,40 +74,41 @@ class PassageReader:
 
         return vectors_of
 
-    def bridges(self, hits: list[int], hub: int, excluded: Ids) -> list[Bridge]:
-        """What leads from the hits to passages that pass the filters, in a fixed order."""
-        weights = self._links.parts()
-        direct = [part for part in weights if part.option == "relationship"]
-        through = [part for part in weights if part.option == "through"]
-        if not (parts := direct + through):
-            return []
-        patterns = [
-            Pattern((type,), way, self._links.weight if part in direct else None)
-            for part in parts
-            for way, type in [way_and_type(part.name)]
-        ]
-        indexes = self._search.text_index, self._search.vector_index
-        labels = dict.fromkeys(label for each in indexes if each for label in each.labels or ())
+    def expand(
+        self, hits: dict[int, float], hub: int, excluded: list[int], known: list[int], count: int
+    ) -> tuple[list[Bridge], list[int]]:
+        """The bridges from weighted hits to passages that count, and the best new passages."""
+        if not (routes := self._routes()):
+            return [], []
         filter = self._filter
         admission = passages.Admission(
-            tuple(labels), filter.label, filter.where, filter.parameters or {}
+            self._search.labels, filter.label, filter.where, filter.parameters or {}
         )
-        found = passages.bridges(
-            self._runner, hits, patterns[: len(direct)], patterns[len(direct) :], admission, hub
+        found, linked = passages.expand(
+            self._runner, self._reading, hits, routes, admission, hub, known + excluded, count
         )
+        self.passages |= linked
         proven = {place for _, place, _, _ in found}
-        unproven = (each.types[0] for place, each in enumerate(patterns) if place not in proven)
+        unproven = (each.pattern.types[0] for at, each in enumerate(routes) if at not in proven)
         require(self._runner, "relationship type", *unproven)
-        largest, left_out = max(weights[part] for part in parts), set(excluded.tolist())
-        bridges = []
+        left_out, bridges = set(excluded), []
         for hit, place, members, values in found:
-            values = [1] * len(members) if values is None else self._checked(hit, values)
-            kept = sorted(
-                pair for pair in zip(members, values, strict=True) if pair[0] not in left_out
-            )
-            factor = weights[parts[place]] / largest
-            bridges.append(Bridge(hit, [id for id, _ in kept], [each for _, each in kept], factor))
-        return sorted(bridges)
+            weights = [1] * len(members) if values is None else self._checked(hit, values)
+            kept = [pair for pair in zip(members, weights, strict=True) if pair[0] not in left_out]
+            bridges.append(Bridge(hit, sorted(kept), routes[place].factor))
+        return sorted(bridges), sorted(linked)  # Sums must not depend on the planner's order.
+
+    def _routes(self) -> list[passages.Route]:
+        weights = self._links.parts()
+        parts = [part for part in weights if part.option in ("relationship", "through")]
+        routes = []
+        for part in parts:
+            way, type = way_and_type(part.name)
+            is_direct = part.option == "relationship"
+            pattern = Pattern((type,), way, self._links.weight if is_direct else None)
+            factor = weights[part] / max(weights[each] for each in parts)
+            routes.append(passages.Route(pattern, is_direct, factor))
+        return routes
 
     def _checked(self, hit: int, weights: list[Any]) -> list[Any]:
         for value in weights:

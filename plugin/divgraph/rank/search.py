@@ -38,6 +38,12 @@ class Search:
         return self._indexes.get("VECTOR")
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        """Each hit has one of these."""
+        indexes = self._indexes.values()
+        return tuple(dict.fromkeys(label for index in indexes for label in index.labels or ()))
+
+    @property
     def is_cosine(self) -> bool:
         """Whether there is a vector index that scores (1 + cos) / 2."""
         index = self.vector_index

@@ -53,10 +53,14 @@ def _checked(indexes: Mapping[str, Index], name: str, kind: str) -> Index:
     return index
 
 
+def lucene_queries(index: Index, text: str) -> list[str]:
+    """Plain words in Lucene's syntax, in as many queries as its limit calls for."""
+    return list(map(_escaped, _pieces(text, max(MAX_CLAUSES // len(index.properties), 1))))
+
+
 def text_matches(runner: Runner, index: Index, text: str, count: int) -> Columns:
     """The best matches of plain words."""
-    terms = max(MAX_CLAUSES // len(index.properties), 1)
-    pieces = list(map(_escaped, _pieces(text, terms)))
+    pieces = lucene_queries(index, text)
     if not pieces:
         return Columns([], [])
     search = "CALL db.index.fulltext.queryNodes($index, {}) YIELD node, score"
@@ -176,18 +180,20 @@ def vector_scores(runner: Runner, index: Index, vector: Sequence[float], ids: li
     return scores
 
 
-def similarity(index: Index) -> str:
-    """Cypher for the index's score of `node` for $vector, and null if it does not hold the node."""
-    stored = f"node.{quoted(index.properties[0])}"
+def similarity(index: Index, vector: str = "$vector") -> str:
+    """Cypher for the index's score of `node`, and null if the index does not hold the node."""
     function = "euclidean" if str(index.similarity).upper() == "EUCLIDEAN" else "cosine"
     # As the index does, leave out vectors that have no similarity in single precision.
-    usable = "all(each IN numbers WHERE abs(each) < 3.4e38)"
+    usable = f"size(numbers) = size({vector}) AND all(each IN numbers WHERE abs(each) < 3.4e38)"
     if function == "cosine":
         usable += " AND any(each IN numbers WHERE abs(each) > 1.5e-45)"
-    return f"""CASE WHEN node:{any_of(tuple(index.labels or ()))}
-        AND {_length(stored)} = size($vector)
-        THEN [numbers IN [toFloatList({stored})] WHERE {usable}
-              | vector.similarity.{function}(numbers, $vector)][0] END"""
+    # Nearly all vectors are lists of floats, which need no slow conversion.
+    numbers = f"""[stored IN [node.{quoted(index.properties[0])}] | CASE
+        WHEN stored IS :: LIST<FLOAT> THEN stored
+        WHEN {_length("stored")} > 0 THEN toFloatList(stored) END]"""
+    return f"""CASE WHEN node:{any_of(tuple(index.labels or ()))} THEN
+        [numbers IN {numbers} WHERE {usable}
+         | vector.similarity.{function}(numbers, {vector})][0] END"""
 
 
 def _length(value: str) -> str:

@@ -1,11 +1,11 @@
 """The passages around a search's hits: the links that lead to them, and what they say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from divgraph.base.batching import batched
-from divgraph.store.candidates import filtered, users_nodes
-from divgraph.store.indexes import similarity
+from divgraph.store.candidates import Columns, filtered, users_nodes
+from divgraph.store.indexes import lucene_queries, similarity
 from divgraph.store.names import any_of, quoted
 from divgraph.store.ownership import LABELED_AS, own_node, own_relationship
 from divgraph.store.relationships import Pattern
@@ -15,11 +15,50 @@ BATCH = 500
 LONGEST_TEXT = 4_000  # So many characters of a property are read.
 LONGEST_NAME = 64  # A string without a space is an id or a name, unless it is longer.
 MOST_ENTITIES = 1_000  # A hit with more is a hub itself.
+# The share of a bridge that goes to the passage at `place`. Bad weights are refused afterwards.
+_SHARE = """CASE WHEN bridge[3] IS NULL THEN 1.0 / size(bridge[2])
+    WHEN all(weight IN bridge[3] WHERE weight IS :: INTEGER | FLOAT)
+    THEN bridge[3][place] / reduce(sum = 1e-300, weight IN bridge[3] | sum + weight) END"""
 
 
 class Passage(NamedTuple):
     text: str
-    vector_score: float | None
+    vector_score: float | None  # Only for one that the vector index did not return.
+
+
+class Reading(NamedTuple):
+    """What is read of a passage: its indexed text and other prose, and its score for a vector."""
+
+    text_index: Index | None
+    vector_index: Index | None
+    vector: Sequence[float] | None
+    omitted: Sequence[str]
+
+    def of_node(self, is_unscored: str = "true") -> str:
+        """Cypher for an entry that `_passages` takes."""
+        score = "null"
+        if self.vector_index is not None:
+            score = similarity(self.vector_index, "$divgraph_vector")
+        return f"""[id(node), [key IN keys(node) WHERE NOT key IN $divgraph_omitted |
+            [value IN [node[key]] WHERE CASE WHEN value IS :: STRING THEN
+                key IN $divgraph_indexed OR value CONTAINS ' ' OR size(value) > {LONGEST_NAME} END
+             | left(value, {LONGEST_TEXT})][0]], CASE WHEN {is_unscored} THEN {score} END]"""
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "divgraph_indexed": self.text_index.properties if self.text_index else [],
+            "divgraph_omitted": self.omitted,
+            "divgraph_vector": self.vector,
+        }
+
+
+class Route(NamedTuple):
+    """One way from a hit to other passages: directly, or through an entity."""
+
+    pattern: Pattern
+    is_direct: bool
+    factor: float
 
 
 class Admission(NamedTuple):
@@ -31,67 +70,126 @@ class Admission(NamedTuple):
     parameters: Parameters
 
 
+def search(
+    runner: Runner, reading: Reading, text: str | None, count: int
+) -> tuple[dict[str, Columns], dict[int, Passage]]:
+    """In one statement, the best `count` matches of each kind of index, and their passages.
+
+    This is the usual case of store/indexes.py. An index that needs more care is left out.
+    """
+    text_index, vector_index, vector, _ = reading
+    queries = lucene_queries(text_index, text or "") if text_index else []
+    calls, values = {}, dict(reading.parameters)
+    if text_index is not None and len(queries) == 1:
+        calls["FULLTEXT"] = "db.index.fulltext.queryNodes($text_index, $words, {limit: $count})"
+        values |= {"text_index": text_index.name, "words": queries[0]}
+    if vector_index is not None and vector_index.dimensions == len(vector or ()):
+        calls["VECTOR"] = "db.index.vector.queryNodes($vector_index, $count, $divgraph_vector)"
+        values["vector_index"] = vector_index.name
+    if not calls:
+        return {}, {}
+    searches = (
+        f"CALL {call} YIELD node, score RETURN node, ['{kind}', score] AS hit"
+        for kind, call in calls.items()
+    )
+    [rows] = runner.one(
+        f"""
+        CALL () {{ {" UNION ALL ".join(searches)} }}
+        WITH node, collect(hit) AS hits WHERE NOT {own_node("node")}
+        RETURN collect([hits, {reading.of_node("none(hit IN hits WHERE hit[0] = 'VECTOR')")}])
+        """,
+        count=count,
+        **values,
+    )
+    found: dict[str, dict[int, float]] = {kind: {} for kind in calls}
+    for hits, entry in rows:
+        for kind, score in hits:
+            found[kind][entry[0]] = score
+    # Neo4j drops deleted and forbidden nodes after the limit, so a short answer proves nothing.
+    full = {
+        kind: Columns([*scores], [*scores.values()])
+        for kind, scores in found.items()
+        if len(scores) == count
+    }
+    has_scores = "VECTOR" in full or "VECTOR" not in calls
+    return full, _passages(entry for _, entry in rows) if has_scores else {}
+
+
 def read(
-    runner: Runner,
-    ids: Sequence[int],
-    unscored: Sequence[int],
-    text_index: Index | None,
-    vector_index: Index | None,
-    vector: Sequence[float] | None,
-    omitted: Sequence[str],
+    runner: Runner, reading: Reading, ids: Sequence[int], unscored: Sequence[int]
 ) -> dict[int, Passage]:
-    """Each node's indexed text and other prose. The `unscored` also get their vector score."""
-    score = "null"
-    if vector_index is not None:
-        score = f"CASE WHEN id IN $unscored THEN {similarity(vector_index)} END"
+    """The passages that are still there. The `unscored` get their vector score."""
     statement = f"""
         UNWIND $ids AS id
         MATCH (node) WHERE id(node) = id
-        RETURN collect([id, [key IN keys(node) WHERE NOT key IN $omitted |
-            [value IN [node[key]] WHERE CASE WHEN value IS :: STRING THEN
-                key IN $indexed OR value CONTAINS ' ' OR size(value) > {LONGEST_NAME} END
-             | left(value, {LONGEST_TEXT})][0]], {score}])
+        RETURN collect({reading.of_node("id IN $unscored")})
         """
-    values = {
-        "indexed": text_index.properties if text_index else [],
-        "omitted": omitted,
-        "unscored": unscored,
-        "vector": vector if unscored else None,
-    }
-    return {
-        id: Passage(" ".join(filter(None, texts)), score)
+    return _passages(
+        entry
         for batch in batched(ids, BATCH)
-        for id, texts, score in runner.one(statement, ids=batch, **values)[0]
-    }
+        for entry in runner.one(statement, ids=batch, unscored=unscored, **reading.parameters)[0]
+    )
 
 
-def bridges(
+def expand(
     runner: Runner,
-    hits: Sequence[int],
-    direct: Sequence[Pattern],
-    through: Sequence[Pattern],
+    reading: Reading,
+    hits: Mapping[int, float],
+    routes: Sequence[Route],
     admission: Admission,
     hub: int,
-) -> list[Any]:
-    """For each entity of a hit, and each direct pattern: the passages that it leads to.
+    known: Sequence[int],
+    count: int,
+) -> tuple[list[Any], dict[int, Passage]]:
+    """The bridges from weighted hits, and the `count` unknown passages that they lead to most.
 
-    An entry holds the hit, the pattern's place among all, the passages' ids and their weights.
-    A node with more than `hub` such relationships is known by its stored degree, and not expanded.
+    A bridge holds the hit, its route's place, and the ids and weights of the passages on it. A node
+    with more than `hub` relationships is known by its stored degree, and never expanded.
     """
-    parts = [_direct(place, each, admission) for place, each in enumerate(direct)]
-    parts += [
-        _through(place, each, through, admission) for place, each in enumerate(through, len(direct))
-    ]
+    through = [route.pattern for route in routes if not route.is_direct]
+    parts = (
+        _direct(place, route.pattern, admission)
+        if route.is_direct
+        else _through(place, route.pattern, through, admission)
+        for place, route in enumerate(routes)
+    )
     # SKIP 0 keeps the planner from scanning a whole type in place of expanding these nodes.
     statement = f"""
         UNWIND $divgraph_hits AS divgraph_id
         MATCH (divgraph_hit) WHERE id(divgraph_hit) = divgraph_id
         WITH divgraph_hit SKIP 0
         CALL (divgraph_hit) {{ {" UNION ALL ".join(parts)} }}
-        RETURN collect(divgraph_bridge)
+        WITH collect(divgraph_bridge) AS bridges
+        CALL (bridges) {{
+            UNWIND bridges AS bridge
+            WITH bridge, $divgraph_weights[toString(bridge[0])] * $divgraph_factors[bridge[1]]
+                AS whole
+            UNWIND range(0, size(bridge[2]) - 1) AS place
+            WITH bridge[2][place] AS id, whole * {_SHARE} AS support
+            WHERE support > 0 AND NOT id IN $divgraph_known
+            WITH id, round(sum(support), 9) AS support ORDER BY support DESC, id
+            LIMIT $divgraph_count
+            MATCH (node) WHERE id(node) = id
+            RETURN collect({reading.of_node()}) AS passages
+        }}
+        RETURN bridges, passages
         """
-    parameters = {**admission.parameters, "divgraph_hits": hits, "divgraph_hub": hub}
-    return list(filtered(runner, statement, admission.where, parameters)[0])
+    parameters = {
+        **admission.parameters,
+        **reading.parameters,
+        "divgraph_hits": list(hits),
+        "divgraph_weights": {str(id): weight for id, weight in hits.items()},
+        "divgraph_factors": [route.factor for route in routes],
+        "divgraph_hub": hub,
+        "divgraph_known": known,
+        "divgraph_count": count,
+    }
+    bridges, entries = filtered(runner, statement, admission.where, parameters)
+    return bridges, _passages(entries)
+
+
+def _passages(entries: Iterable[Any]) -> dict[int, Passage]:
+    return {id: Passage(" ".join(filter(None, texts)), score) for id, texts, score in entries}
 
 
 def _direct(place: int, pattern: Pattern, admission: Admission) -> str:
@@ -119,7 +217,9 @@ def _through(place: int, pattern: Pattern, all: Sequence[Pattern], admission: Ad
         MATCH (divgraph_hit){_arrow(pattern, "divgraph_link")}(divgraph_entity)
         WHERE {_is_users(pattern)}
         WITH DISTINCT divgraph_hit, divgraph_entity
-        WHERE 1 < COUNT {{ (divgraph_entity){_arrow(back)}() }} <= $divgraph_hub
+        WITH divgraph_hit, divgraph_entity,
+             COUNT {{ (divgraph_entity){_arrow(back)}() }} AS divgraph_degree
+        WHERE 1 < divgraph_degree <= $divgraph_hub
         WITH divgraph_hit, divgraph_entity SKIP 0 WHERE NOT {own_node("divgraph_entity")}
         MATCH (divgraph_entity){_arrow(back, "divgraph_link")}(node)
         WITH divgraph_hit, divgraph_entity, divgraph_link, node SKIP 0 {_admitted(back, admission)}
@@ -129,7 +229,7 @@ def _through(place: int, pattern: Pattern, all: Sequence[Pattern], admission: Ad
 
 
 def _admitted(pattern: Pattern, admission: Admission) -> str:
-    tests = [f"node:{any_of(admission.index_labels)}", _is_users(pattern)]
+    tests = ["node <> divgraph_hit", f"node:{any_of(admission.index_labels)}", _is_users(pattern)]
     if admission.label is not None:
         tests.append(f"node:{quoted(admission.label)}")
     # The predicate meets only passages, as it may fail on the properties of other nodes.
