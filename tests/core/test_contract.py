@@ -57,15 +57,16 @@ def test_seen_nodes_count_as_picked(options, random, kind):
 @pytest.mark.parametrize("is_candidate", [True, False])
 def test_a_seen_node_pushes_its_neighbours_down(options, is_candidate):
     """Two equal triangles, and the seen node is linked to all of the first."""
-    if options.get("method") == "evidence":
-        pytest.skip("its links attract")
     triangles = [(i + shift, (i + 1) % 3 + shift) for i in range(3) for shift in (0, 3)]
     similarity = from_matrix(undirected(8, [*triangles, *((i, 6 + i // 3) for i in range(6))]))
     scores = np.ones(8) if is_candidate else np.ones(6)
     for seen, other_side in (6, {3, 4, 5, 7}), (7, {0, 1, 2, 6}):
         picks = rank(scores, similarity, seen=[seen], **options).indices
         assert seen not in picks
-        assert picks[0] in other_side or options.get("method") in ("top", "divrank")
+        if options.get("method") == "evidence":  # Links attract, by the seen node's own score.
+            assert picks[0] not in other_side or not is_candidate
+        else:
+            assert picks[0] in other_side or options.get("method") in ("top", "divrank")
 
 
 @few

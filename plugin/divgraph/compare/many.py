@@ -79,7 +79,7 @@ def _run_batch(
                 for variant in variants:
                     trial = bench.trial(variant)
                     # The ids outlive the transaction, but only to be counted.
-                    outcomes.append((number, variant, bench.row(trial), bench.listed(trial.picks)))
+                    outcomes.append((number, variant, bench.row(trial), bench.listed(trial)))
         return outcomes
 
     return database.read(work)

@@ -54,7 +54,7 @@ def page(
     picks = {
         variant.method: trial.picks
         for variant, trial in trials.items()
-        if trial.refused is None and variant.diversity in (None, drawn_at)
+        if trial.refused is None and trial.own is None and variant.diversity in (None, drawn_at)
     }
     lead, methods = _led(picks)
 

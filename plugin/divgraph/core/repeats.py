@@ -20,11 +20,12 @@ def originals(words: Words, vectors_of: Callable[[Positions], Floats] | None) ->
     `vectors_of` gives a row for each of some passages, of zeros for one that has no vector. It is
     asked only about those that their words leave in doubt.
     """
-    overlaps = words.overlaps()
+    overlaps, first = words.overlaps, np.arange(len(words.sizes))
+    is_bare, is_close = words.sizes < FEW_WORDS, overlaps >= OVERLAP
+    if not (is_close.any() or is_bare.any()):
+        return first
     repeats = overlaps >= OVERLAP_ALONE
     if vectors_of is not None:
-        is_bare = words.sizes < FEW_WORDS
-        is_close = overlaps >= OVERLAP
         doubted = np.flatnonzero(is_bare | is_close.any(axis=0) | is_close.any(axis=1))
         if len(doubted) > 1:
             vectors, pairs = vectors_of(doubted), np.ix_(doubted, doubted)
@@ -36,7 +37,6 @@ def originals(words: Words, vectors_of: Callable[[Positions], Floats] | None) ->
                 either_bare, cosines >= SAME, is_close[pairs] & (cosines >= COSINE)
             )
             repeats[pairs] = np.where(products > 0, np.tril(confirmed, -1), repeats[pairs])
-    first = np.arange(len(overlaps))
     for position in np.flatnonzero(repeats.any(axis=1)).tolist():
         first[position] = first[repeats[position].argmax()]
     return first

@@ -37,7 +37,9 @@ class Candidates:
         )
 
     def without(self, ids: Ids) -> "Candidates":
-        is_left_out = np.isin(self.ids, ids)
+        if not len(ids):
+            return self
+        is_left_out = self.ids == ids[0] if len(ids) == 1 else np.isin(self.ids, ids)
         return self.at(np.flatnonzero(~is_left_out)) if is_left_out.any() else self
 
     def at_least(self, score: float | None) -> "Candidates":

@@ -13,7 +13,7 @@ import numpy as np
 from divgraph.core import clues, fusion
 from divgraph.core.arrays import Floats, best_first
 from divgraph.core.repeats import originals
-from divgraph.core.words import Words
+from divgraph.core.words import words_of
 from divgraph.errors import InputError
 from divgraph.rank.candidates import NO_CANDIDATES, Candidates, cosines, multiplied
 from divgraph.rank.live import LiveGraph
@@ -23,7 +23,8 @@ from divgraph.rank.pools import WIDENING, IndexMatches
 from divgraph.rank.problem import NodeProblem, problem_of
 from divgraph.store.nodes import NO_NODE
 
-HITS = fusion.RANK  # From each index. As many linked passages join them.
+HITS = fusion.RANK  # From each index.
+LINKED = 10  # So many passages that no index returned may join them.
 EXPANDED = 8  # The best so many hits have their links read.
 HUB = 32  # An entity with more mentions would give each too little to matter.
 MOST_HITS = 1_280  # All pairs of passages are compared.
@@ -40,7 +41,7 @@ def problems(graph: LiveGraph, options: RankOptions) -> Iterator[NodeProblem]:
     # Copies must not crowd out the other hits.
     while has_more and not pool and depth < MOST_HITS and around.distinct < HITS * 3 / 4:
         has_more = around.add_hits(depth := depth * WIDENING)
-    around.add_linked(max(depth, HITS) if pool is None else HITS)
+    around.add_linked(LINKED * max(depth // HITS, 1))
     yield around.problem()
     while has_more and not pool and depth < MOST_HITS:
         has_more = around.add_hits(depth := depth * WIDENING)
@@ -143,7 +144,7 @@ class Surroundings:
     def _assess(self, seen: list[int] | None = None) -> None:
         """Work out the copies, scores and relevance of the candidates, and of `seen` after them."""
         ids, count, search = [*self._ids, *(seen or ())], len(self._ids), self._search
-        words = Words([self._reader.text(id) for id in ids])
+        words = words_of([self._reader.text(id) for id in ids], search.text or "")
         self._originals = originals(words, self._reader.vectors_among(ids))
         self._meaning, self._words = np.zeros(len(ids)), np.zeros((len(ids), 1))
         if search.text is not None:
@@ -153,7 +154,7 @@ class Surroundings:
                 min(given.values()) if self._matches["FULLTEXT"].may_have_more(len(given)) else 0
             )
             scores = np.array([given.get(id, np.nan) for id in ids])
-            self._words = clues.word_scores(words.matches(search.text), scores, count, ceiling)
+            self._words = clues.word_scores(words.matches, scores, count, ceiling)
             self._score = np.where(np.isnan(scores), self._words.sum(axis=1), scores)[:count]
             self._words /= self._score.max(initial=0) or 1
         if search.vector is not None:

@@ -27,6 +27,7 @@ class LiveGraph:
         self._grouped = options.rules.max_per_group is not None and options.rules.group is None
         self._verdicts: set[bool] = set()  # Of each call of `admitted`, whether any node passed.
         self._matched = 0  # The most matches that the index has been asked for.
+        self.known_details: nodes.Details = {}  # What has been read already, by the way.
         self.search = Search(runner, self._source)
         self.reader = SimilarityReader(runner, self._links, self._filter.label)
 
@@ -102,6 +103,8 @@ class LiveGraph:
         return nodes.checked_values(self.runner, ids.tolist(), name)
 
     def details(self, ids: Sequence[int], properties: Sequence[str] | None) -> nodes.Details:
+        if properties is None and all(id in self.known_details for id in ids):
+            return {id: self.known_details[id] for id in ids}
         details = nodes.details_of(self.runner, ids, properties, self.omitted)
         carried = {name for _, values in details.values() for name in values}
         require(self.runner, "property", *(set(properties or ()) - carried))

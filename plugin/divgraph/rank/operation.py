@@ -35,10 +35,17 @@ def rank_in(runner: Runner, options: RankOptions, properties: bool = True) -> Ra
 
 
 def rank_on(graph: Graph, options: RankOptions, properties: bool = True) -> Ranking:
-    """Pick from one pool after another until the list is full.
+    """Without `properties`, picks carry only those that the options name."""
+    (chosen, last), names = select_on(graph, options), options.result.properties
+    picks = _with_nodes(
+        graph, last, chosen, names if properties else names or (), options.selection.explain
+    )
+    short = _why_short(chosen, len(picks), options.filter)
+    return Ranking(picks, replace(chosen.metrics, short=short) if short else chosen.metrics)
 
-    Without `properties`, picks carry only those that the options name.
-    """
+
+def select_on(graph: Graph, options: RankOptions) -> tuple[Ranking, NodeProblem]:
+    """Pick from one pool after another until the list is full. Positions are the last one's."""
     selection, last = Selection(options.selection), None
     for larger in _problems(graph, options):
         # The similarity is not read where the caps leave nothing to pick.
@@ -48,12 +55,7 @@ def rank_on(graph: Graph, options: RankOptions, properties: bool = True) -> Rank
         if selection.is_full:
             break
     assert last is not None
-    chosen, names = selection.ranking(), options.result.properties
-    picks = _with_nodes(
-        graph, last, chosen, names if properties else names or (), options.selection.explain
-    )
-    short = _why_short(chosen, len(picks), options.filter)
-    return Ranking(picks, replace(chosen.metrics, short=short) if short else chosen.metrics)
+    return selection.ranking(), last
 
 
 def _problems(graph: Graph, options: RankOptions) -> Iterator[NodeProblem]:

@@ -36,7 +36,7 @@ class PassageReader:
             self._first, found = passages.search(
                 self._runner, self._reading, self._search.text, count
             )
-            self.passages |= found
+            self._keep(found)
         first = (self._first or {}).get(kind)
         if first is not None and len(first.ids) == count:
             return first
@@ -46,7 +46,7 @@ class PassageReader:
         """Read those that are new, with a vector score unless they have one."""
         if new := [id for id in ids if id not in self.passages]:
             unscored = [id for id in new if id not in scored]
-            self.passages |= passages.read(self._runner, self._reading, new, unscored)
+            self._keep(passages.read(self._runner, self._reading, new, unscored))
 
     def text(self, id: int) -> str:
         return self.passages[id].text if id in self.passages else ""
@@ -87,7 +87,7 @@ class PassageReader:
         found, linked = passages.expand(
             self._runner, self._reading, hits, routes, admission, hub, known + excluded, count
         )
-        self.passages |= linked
+        self._keep(linked)
         proven = {place for _, place, _, _ in found}
         unproven = (each.pattern.types[0] for at, each in enumerate(routes) if at not in proven)
         require(self._runner, "relationship type", *unproven)
@@ -97,6 +97,14 @@ class PassageReader:
             kept = [pair for pair in zip(members, weights, strict=True) if pair[0] not in left_out]
             bridges.append(Bridge(hit, sorted(kept), routes[place].factor))
         return sorted(bridges), sorted(linked)  # Sums must not depend on the planner's order.
+
+    def _keep(self, found: dict[int, passages.Passage]) -> None:
+        self.passages |= found
+        self._graph.known_details |= {
+            id: (each.element_id, each.properties)
+            for id, each in found.items()
+            if each.properties is not None
+        }
 
     def _routes(self) -> list[passages.Route]:
         weights = self._links.parts()

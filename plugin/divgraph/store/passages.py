@@ -10,9 +10,11 @@ from divgraph.store.names import any_of, quoted
 from divgraph.store.ownership import LABELED_AS, own_node, own_relationship
 from divgraph.store.relationships import Pattern
 from divgraph.store.runner import Index, Parameters, Runner
+from divgraph.store.values import is_vector
 
 BATCH = 500
 LONGEST_TEXT = 4_000  # So many characters of a property are read.
+LONGEST_LIST = 32
 LONGEST_NAME = 64  # A string without a space is an id or a name, unless it is longer.
 MOST_ENTITIES = 1_000  # A hit with more is a hub itself.
 # The share of a bridge that goes to the passage at `place`. Bad weights are refused afterwards.
@@ -24,10 +26,12 @@ _SHARE = """CASE WHEN bridge[3] IS NULL THEN 1.0 / size(bridge[2])
 class Passage(NamedTuple):
     text: str
     vector_score: float | None  # Only for one that the vector index did not return.
+    element_id: str
+    properties: dict[str, Any] | None  # All but the omitted; None if any was too long to read.
 
 
 class Reading(NamedTuple):
-    """What is read of a passage: its indexed text and other prose, and its score for a vector."""
+    """What is read of a passage: its properties, and its score for a vector."""
 
     text_index: Index | None
     vector_index: Index | None
@@ -35,19 +39,40 @@ class Reading(NamedTuple):
     omitted: Sequence[str]
 
     def of_node(self, is_unscored: str = "true") -> str:
-        """Cypher for an entry that `_passages` takes."""
+        """Cypher for an entry that `passages` takes."""
         score = "null"
         if self.vector_index is not None:
             score = similarity(self.vector_index, "$divgraph_vector")
-        return f"""[id(node), [key IN keys(node) WHERE NOT key IN $divgraph_omitted |
-            [value IN [node[key]] WHERE CASE WHEN value IS :: STRING THEN
-                key IN $divgraph_indexed OR value CONTAINS ' ' OR size(value) > {LONGEST_NAME} END
-             | left(value, {LONGEST_TEXT})][0]], CASE WHEN {is_unscored} THEN {score} END]"""
+        # No property holds a map, so one can stand in for a long value.
+        return f"""[id(node), elementId(node), [key IN keys(node)
+            WHERE NOT key IN $divgraph_omitted | [value IN [node[key]] | [key, CASE
+                WHEN value IS :: STRING THEN CASE WHEN size(value) <= {LONGEST_TEXT} THEN value
+                    ELSE {{start: left(value, {LONGEST_TEXT})}} END
+                WHEN value IS :: LIST<ANY> THEN CASE WHEN size(value) <= {LONGEST_LIST} THEN value
+                    ELSE {{}} END
+                WHEN valueType(value) STARTS WITH 'VECTOR' THEN {{}}
+                ELSE value END]][0]], CASE WHEN {is_unscored} THEN {score} END]"""
+
+    def passages(self, entries: Iterable[Any]) -> dict[int, Passage]:
+        indexed, found = self.text_index.properties if self.text_index else (), {}
+        for id, element_id, pairs, score in entries:
+            texts, is_whole = [], True
+            for key, value in pairs:
+                if type(value) is dict:
+                    value, is_whole = value.get("start"), False
+                if type(value) is str:
+                    if key in indexed or " " in value or len(value) > LONGEST_NAME:
+                        texts.append(value)
+                elif is_vector(value):  # An index may hold it, and then picks do not carry it.
+                    is_whole = False
+            found[id] = Passage(
+                " ".join(texts), score, element_id, dict(pairs) if is_whole else None
+            )
+        return found
 
     @property
     def parameters(self) -> dict[str, Any]:
         return {
-            "divgraph_indexed": self.text_index.properties if self.text_index else [],
             "divgraph_omitted": self.omitted,
             "divgraph_vector": self.vector,
         }
@@ -112,7 +137,7 @@ def search(
         if len(scores) == count
     }
     has_scores = "VECTOR" in full or "VECTOR" not in calls
-    return full, _passages(entry for _, entry in rows) if has_scores else {}
+    return full, reading.passages(entry for _, entry in rows) if has_scores else {}
 
 
 def read(
@@ -124,7 +149,7 @@ def read(
         MATCH (node) WHERE id(node) = id
         RETURN collect({reading.of_node("id IN $unscored")})
         """
-    return _passages(
+    return reading.passages(
         entry
         for batch in batched(ids, BATCH)
         for entry in runner.one(statement, ids=batch, unscored=unscored, **reading.parameters)[0]
@@ -185,11 +210,7 @@ def expand(
         "divgraph_count": count,
     }
     bridges, entries = filtered(runner, statement, admission.where, parameters)
-    return bridges, _passages(entries)
-
-
-def _passages(entries: Iterable[Any]) -> dict[int, Passage]:
-    return {id: Passage(" ".join(filter(None, texts)), score) for id, texts, score in entries}
+    return bridges, reading.passages(entries)
 
 
 def _direct(place: int, pattern: Pattern, admission: Admission) -> str:
