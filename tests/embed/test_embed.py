@@ -129,7 +129,7 @@ def test_replace_takes_over_the_user_s_vectors_and_index(dg, cypher, by):
 
 def test_a_vector_that_the_user_has_overwritten_is_theirs(dg, cypher):
     dg.embed()
-    cypher(f"{TEA} n.vector = reverse(n.vector)")
+    cypher(f"{TEA} n.vector = [each IN n.vector | -each]")
     with pytest.raises(InputError, match="did not write"):
         dg.embed()
     with pytest.raises(InputError, match="did not write"):

@@ -195,7 +195,7 @@ def test_embed(check, dg, cypher, embedding_model):
     cypher("CREATE (:DivGraphEmbedding:Note {text: 'tea'})")
     for _ in range(2):
         assert dg.embed(label="Note", replace=True).skipped == 0
-    assert [names for names, _ in check()].count({"DivGraphEmbedding"}) == 1
+    assert [names for names, _ in check()].count({"DivGraphEmbedding", "DivGraphLoad"}) == 1
     assert (
         len(dg.rank(label="DivGraphEmbedding", where="node.score IS NULL", through="RANKED")) == 1
     )

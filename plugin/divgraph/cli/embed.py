@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from divgraph.cli.app import app, progress_bars, with_options
+from divgraph.cli.app import app, progress_bars, results, with_options
 from divgraph.cli.output import Format, FormatFlag, print_json, print_rows
 from divgraph.embed.options import EmbedOptions
 from divgraph.local.discovery import find_connection
+from divgraph.results.tables import shown
 
 
 @app.command()
@@ -34,5 +35,8 @@ def embed(
         summary = asdict(operation.embed(database, checked, client, progress))
     if format is Format.JSON:
         print_json(summary)
-    else:
-        print_rows([summary], format)
+        return
+    if format is Format.TABLE:  # In a narrow column, these names could not be copied.
+        index, model = shown(summary.pop("index")), shown(summary.pop("model"))
+        results.print(f"The index {index} has the vectors of {model}.", soft_wrap=True)
+    print_rows([summary], format)

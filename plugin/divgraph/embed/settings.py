@@ -24,6 +24,8 @@ class Prefixes(NamedTuple):
 
 
 class Settings(NamedTuple):
+    """These go into stored fingerprints, so a further field would make every model another."""
+
     pooling: str  # mean or cls
     normalised: bool
     window: int  # In tokens.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from divgraph.errors import DivGraphError, InputError
 from divgraph.store.named import NamedStore
 from divgraph.store.names import quoted
-from divgraph.store.ownership import EMBEDDING, own_node
+from divgraph.store.ownership import EMBEDDING, LOAD, own_node
 from divgraph.store.runner import Runner
 
 _RECORDS = NamedStore("embedding", EMBEDDING, format=1)
@@ -33,7 +33,10 @@ def create_or_lock(runner: Runner, record: Record) -> Record:
     """The stored record, which is the given one if there was none."""
     name = _name(record.label, record.property)
     runner.run(
-        f"MERGE (stored:{EMBEDDING} {{name: $name}}) ON CREATE SET stored += $values",
+        f"""
+        MERGE (stored:{EMBEDDING} {{name: $name}})
+        ON CREATE SET stored:{LOAD}, stored += $values
+        """,
         name=name,
         values={"format": _RECORDS.format, **record._asdict()},
     )

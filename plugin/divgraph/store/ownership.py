@@ -40,11 +40,13 @@ _RELATIONSHIPS: dict[str, tuple[dict[str, str], dict[str, str]]] = {
     LABELED_AS: ({}, {"fitId": _UUID, "model": _STRING, "distance": _FLOAT, "margin": _FLOAT}),
 }
 LABELS, TYPES = tuple(_NODES), tuple(_RELATIONSHIPS)
+# Each node of ours has one of these. An EMBEDDING is also a LOAD, which spares every read a test.
+MAIN_LABELS = RANKING, MODEL, PROTOTYPE, PART, LOAD
 
 
 def own_node(node: str, *labels: str) -> str:
     """Whether the node is ours: of any kind, or of those with these labels. Never null."""
-    kinds = {f"{node}:{label}": _tests(node, _NODES[label]) for label in labels or LABELS}
+    kinds = {f"{node}:{label}": _tests(node, _NODES[label]) for label in labels or MAIN_LABELS}
     return _any_kind(kinds)
 
 

@@ -12,7 +12,7 @@ from divgraph.core.arrays import Floats, Mask, Positions
 from divgraph.errors import InputError
 from divgraph.store.names import any_of, quoted, require
 from divgraph.store.nodes import counts_of, describe
-from divgraph.store.ownership import LABELED_AS, LABELS, TYPES, own_node, own_relationship
+from divgraph.store.ownership import LABELED_AS, MAIN_LABELS, TYPES, own_node, own_relationship
 from divgraph.store.runner import Runner
 from divgraph.store.values import as_numbers, brief_or_missing, collected, in_part, parts
 
@@ -73,7 +73,7 @@ class Pattern:
         # Neo4j keeps a count for each label, type and direction.
         counts = " UNION ALL ".join(
             f"MATCH (:{label}){self.going(way)}() RETURN count(r) AS found"
-            for label in LABELS
+            for label in MAIN_LABELS
             for way in WAYS
         )
         needed = not set(TYPES).isdisjoint(self.types) or bool(
