@@ -8,7 +8,7 @@ from divgraph.base.batching import batched
 from divgraph.base.kinds import brief, is_number
 from divgraph.errors import InputError
 from divgraph.store.names import existing, quoted, require
-from divgraph.store.ownership import STAMP_PREFIX, is_stamp, own_node
+from divgraph.store.ownership import own_node, without_stamps
 from divgraph.store.runner import NodeRef, Runner
 from divgraph.store.values import collected, is_missing, is_vector
 
@@ -248,13 +248,10 @@ def carried(
 
     The stamps of `embed` go with the vectors.
     """
-    maps = [dict(pairs) for _, pairs in rows]
     if only is not None:
+        maps = [dict(pairs) for _, pairs in rows]
         return [{name: each[name] for name in only if name in each} for each in maps]
-    for each in maps:
-        for name in [name for name in each if name.startswith(STAMP_PREFIX)]:
-            if is_stamp(each[name]):
-                del each[name]
+    maps = [without_stamps(pairs) for _, pairs in rows]
     # Listing the indexes takes a round trip, which most nodes give no reason for.
     if any(is_vector(value) for each in maps for value in each.values()):
         for index in runner.indexes():

@@ -6,6 +6,8 @@ own things are locked, changed or deleted, and they are never ranked, walked or 
 """
 
 import re
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 RANKING, MODEL, PROTOTYPE, PART, LOAD, EMBEDDING = (
     "DiverseRanking",
@@ -64,6 +66,15 @@ def own_relationship(relationship: str, *types: str) -> str:
 def is_stamp(value: object) -> bool:
     """Whether the value of a property whose name has the STAMP_PREFIX is ours."""
     return isinstance(value, str) and bool(re.fullmatch("-".join(["[0-9a-f]{16}"] * 3), value))
+
+
+def without_stamps(properties: Iterable[Sequence[Any]]) -> dict[str, Any]:
+    """The user's own among a node's pairs of name and value."""
+    return {
+        name: value
+        for name, value in properties
+        if not (name.startswith(STAMP_PREFIX) and is_stamp(value))
+    }
 
 
 def _tests(variable: str, properties: dict[str, str]) -> list[str]:

@@ -7,7 +7,7 @@ from divgraph.base.batching import batched
 from divgraph.store.candidates import Columns, filtered, users_nodes
 from divgraph.store.indexes import lucene_queries, similarity
 from divgraph.store.names import any_of, quoted
-from divgraph.store.ownership import LABELED_AS, own_node, own_relationship
+from divgraph.store.ownership import LABELED_AS, own_node, own_relationship, without_stamps
 from divgraph.store.relationships import Pattern
 from divgraph.store.runner import Index, Parameters, Runner
 from divgraph.store.values import is_vector
@@ -66,7 +66,7 @@ class Reading(NamedTuple):
                 elif is_vector(value):  # An index may hold it, and then picks do not carry it.
                     is_whole = False
             found[id] = Passage(
-                " ".join(texts), score, element_id, dict(pairs) if is_whole else None
+                " ".join(texts), score, element_id, without_stamps(pairs) if is_whole else None
             )
         return found
 
