@@ -46,7 +46,8 @@ def quality(connection, dg, corpus_of):
     print_header(f"All evidence among {K}", *columns)
     for name, cells in rows.items():
         print_row(
-            name, *("{:.2f} ({:.2f}–{:.2f})".format(each.mean(), *interval(each)) for each in cells)
+            name,
+            *("{:.2f} ({:.2f} to {:.2f})".format(each.mean(), *interval(each)) for each in cells),
         )
     halves = ["tuning half", "other half"]
     print_header("", *(f"{title}, {half}" for title in SETS.values() for half in halves))

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from benchmarks.evidence.ours import K
 
-DAMPING = 0.5  # As in HippoRAG.
+SEEDS, DAMPING = 3, 0.5  # The best of 2, 3, 5, 8 or 20 and of 0.5 or 0.85, on the tuning half.
 
 
 def hybrid_retriever(driver, corpus):
@@ -58,7 +58,7 @@ def langchain_mmr(connection, corpus):
 
 
 def pagerank(dg, corpus):
-    """Personalised PageRank over the whole graph, from the best K hybrid hits by their scores."""
+    """Personalised PageRank over the whole graph, from the best hybrid hits by their scores."""
     [(rows,)] = dg.driver.execute_query(
         f"""
         MATCH (p:{corpus.label})-[:MENTIONS]->(e)
@@ -75,7 +75,7 @@ def pagerank(dg, corpus):
     def retrieve(question):
         both = {"search": question.text, "vector": question.vector}
         restart = np.zeros(len(ids))
-        for hit in dg.rank(**both, index=[corpus.words, corpus.vectors], k=K, properties=[]):
+        for hit in dg.rank(**both, index=[corpus.words, corpus.vectors], k=SEEDS, properties=[]):
             restart[position_of[hit.element_id]] = hit.score
         scores = restart
         for _ in range(20):

@@ -14,7 +14,7 @@ class Clues:
     """A row for each position. Its relevance is its `meaning` plus the sum of its `words`."""
 
     meaning: Floats
-    words: Floats  # What each word of the question adds.
+    words: Floats  # What each word of the question adds. The last column is never discounted.
     links: Mapping[int, Floats]  # For some positions, the strength of their link to each.
 
 

@@ -17,7 +17,7 @@ from divgraph.core.words import words_of
 from divgraph.errors import InputError
 from divgraph.rank.candidates import NO_CANDIDATES, Candidates, cosines, multiplied
 from divgraph.rank.live import LiveGraph
-from divgraph.rank.options import RankOptions
+from divgraph.rank.options import DEFAULT_POOL, RankOptions
 from divgraph.rank.passages import PassageReader
 from divgraph.rank.pools import WIDENING, IndexMatches
 from divgraph.rank.problem import NodeProblem, problem_of
@@ -66,11 +66,16 @@ class Surroundings:
         self._hits = dict.fromkeys(self._matches, NO_CANDIDATES)
         self._ids: list[int] = []
         self._scores: dict[int, float] = {}  # As a problem has had them, so that pages agree.
+        self._text_scores: dict[int, float] = {}  # Of more matches than the hits, if needed.
         self._bridges: list[clues.Bridge] = []
 
     @property
     def distinct(self) -> int:
         return len(set(self._originals.tolist()))
+
+    @property
+    def _is_linked(self) -> bool:
+        return any(bridge.members for bridge in self._bridges)
 
     def add_hits(self, depth: int) -> bool:
         """Take the best `depth` of each index. Returns whether more could count."""
@@ -107,6 +112,11 @@ class Surroundings:
         )
         if linked:
             self._add(linked)
+        elif not self._is_linked and len(self._hits) > 1:
+            # The list will be the plain one, so it needs the plain one's scores, not estimates.
+            ids, scores, _ = self._reader.matches("FULLTEXT", max(DEFAULT_POOL, asked))
+            self._text_scores = dict(zip(ids, scores or (), strict=True))
+            self._assess()
 
     def problem(self) -> NodeProblem:
         for id, score in zip(self._ids, self._score.tolist(), strict=True):
@@ -131,7 +141,9 @@ class Surroundings:
         }
         firsts = np.array([original[id] for id in ids], np.int64)
         links = clues.link_columns(clues.strengths(self._bridges, original), firsts)
-        known = clues.Clues(self._meaning[rows], self._words[rows], links)
+        # Favouring new words can lose a hit, so without links the order is the plain one.
+        words = self._words if self._is_linked else self._words.sum(axis=1, keepdims=True)
+        known = clues.Clues(self._meaning[rows], words[rows], links)
         return nodes._replace(problem=replace(nodes.problem, clues=known, originals=firsts))
 
     def _add(self, ids: list[int]) -> None:
@@ -153,6 +165,8 @@ class Surroundings:
             ceiling = (
                 min(given.values()) if self._matches["FULLTEXT"].may_have_more(len(given)) else 0
             )
+            if self._text_scores:
+                given, ceiling = self._text_scores | given, 0
             scores = np.array([given.get(id, np.nan) for id in ids])
             self._words = clues.word_scores(words.matches, scores, count, ceiling)
             self._score = np.where(np.isnan(scores), self._words.sum(axis=1), scores)[:count]

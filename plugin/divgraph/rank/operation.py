@@ -8,7 +8,7 @@ from divgraph.core.selection import Selection
 from divgraph.rank import evidence
 from divgraph.rank.graph import Graph
 from divgraph.rank.live import LiveGraph
-from divgraph.rank.options import FilterOptions, RankOptions
+from divgraph.rank.options import RankOptions
 from divgraph.rank.owner import owner_of
 from divgraph.rank.pools import pools
 from divgraph.rank.problem import NodeProblem, problem_of
@@ -40,7 +40,7 @@ def rank_on(graph: Graph, options: RankOptions, properties: bool = True) -> Rank
     picks = _with_nodes(
         graph, last, chosen, names if properties else names or (), options.selection.explain
     )
-    short = _why_short(chosen, len(picks), options.filter)
+    short = _why_short(chosen, len(picks), options)
     return Ranking(picks, replace(chosen.metrics, short=short) if short else chosen.metrics)
 
 
@@ -105,12 +105,16 @@ def _with_nodes(
     )
 
 
-def _why_short(chosen: Ranking, present: int, filter: FilterOptions) -> str | None:
+def _why_short(chosen: Ranking, present: int, options: RankOptions) -> str | None:
     """The selection's reason, and what it could not know."""
-    short = chosen.metrics.short
+    short, filter = chosen.metrics.short, options.filter
+    is_deepest = options.looks_beyond_hits(options.selection.method) and (
+        chosen.metrics.candidates >= evidence.MOST_HITS
+    )
     reasons = {
         str(short): short,
         "pool admits no more": short and filter.pool and chosen.metrics.candidates >= filter.pool,
+        "evidence reads no more hits": short and is_deepest,
         "none below min_score count": short and filter.min_score is not None,
         "a pick has been deleted meanwhile": present < len(chosen),
     }
