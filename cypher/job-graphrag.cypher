@@ -1,45 +1,39 @@
-// GraphRAG: fill a prompt with one tenant's chunks, spread over entities and documents.
-// This makes its own :SampleChunk, :SampleDocument and :SampleEntity nodes, and removes them.
+// GraphRAG: retrieve all the passages that a question needs, from one tenant's alone.
+// This makes its own :SampleChunk and :SampleEntity nodes, and removes them.
 // Browser shows rows only for a statement that runs by itself, so there run one step at a time.
 
-// 1. Chunks, each with its document, the entity that it mentions and how far it is from the
-// question. Both tenants get a copy, and those of tenant-b match the question better.
+// 1. Passages, and the entities that they mention. Two tenants have a copy of each.
 UNWIND [
-  ['outage report', 'database', 0.10, 'The database ran out of connections'],
-  ['outage report', 'database', 0.12, 'No database connection was free'],
-  ['outage report', 'database', 0.14, 'Connections to the database timed out'],
-  ['chat log',      'database', 0.16, 'The database pool is full again'],
-  ['release notes', 'retries',  0.25, 'Failed requests are now retried at once'],
-  ['release notes', 'retries',  0.28, 'Retries no longer back off'],
-  ['runbook',       'alerts',   0.35, 'Alerts are muted during a release'],
-  ['handbook',      'holidays', 1.40, 'Book holidays a month ahead']
+  ['Spirited Away is a film of 2001 by the director Hayao Miyazaki.', ['Spirited Away', 'Miyazaki']],
+  ['Spirited Away is a film of 2001, by the director Hayao Miyazaki', ['Spirited Away', 'Miyazaki']],
+  ['Hayao Miyazaki was born in Tokyo in January 1941, as the second of four sons.', ['Miyazaki', 'Tokyo']],
+  ['The director Jean-Pierre Jeunet was born in Roanne.', ['Jeunet', 'Roanne']],
+  ['The director of Cléo from 5 to 7 was born in Ixelles.', ['Cléo from 5 to 7', 'Ixelles']],
+  ['Tokyo became the capital in 1868.', ['Tokyo']]
 ] AS row
-UNWIND [{name: 'tenant-a', far: 0.3}, {name: 'tenant-b', far: 0.0}] AS tenant
-MERGE (document:SampleDocument {tenant: tenant.name, name: row[0]})
-MERGE (entity:SampleEntity {tenant: tenant.name, name: row[1]})
-MERGE (chunk:SampleChunk {tenant: tenant.name, text: row[3]})
-SET chunk.source = row[0], chunk.embedding = [cos(row[2] + tenant.far), sin(row[2] + tenant.far)]
-MERGE (chunk)-[:PART_OF]->(document)
-MERGE (chunk)-[:MENTIONS]->(entity);
+UNWIND ['tenant-a', 'tenant-b'] AS tenant
+MERGE (chunk:SampleChunk {tenant: tenant, text: row[0]})
+FOREACH (name IN row[1] |
+  MERGE (entity:SampleEntity {name: name})
+  MERGE (chunk)-[:MENTIONS]->(entity));
 
-CREATE VECTOR INDEX sample_chunks IF NOT EXISTS FOR (chunk:SampleChunk) ON chunk.embedding
-OPTIONS {indexConfig: {`vector.dimensions`: 2, `vector.similarity_function`: 'cosine'}};
+CREATE FULLTEXT INDEX sample_chunks IF NOT EXISTS FOR (chunk:SampleChunk) ON EACH [chunk.text];
 
 CALL db.awaitIndex('sample_chunks');
 
-// 2. Retrieve for the embedding of "Why did the site go down?". The search goes on until the pool
-// is full of this tenant's chunks, however many of another's match better. Chunks are alike if
-// they share an entity or a document. The plain top 3 is the outage report three times.
+// 2. The answer takes two passages: who directed the film, and where he was born. The plain top 2
+// is the first of them twice. `evidence` drops the copy, and follows the link through Miyazaki.
+// With a vector index too, add `vector` and give both names as `index`.
+UNWIND ['top', 'evidence'] AS method
 CALL divgraph.rank.stream({
-  vector: [1.0, 0.0], index: 'sample_chunks', pool: 7, k: 3,
-  where: 'node.tenant = $tenant', parameters: {tenant: 'tenant-a'},
-  through: ['MENTIONS', 'PART_OF'], group: 'source', maxPerGroup: 2
+  search: 'Where was the director of Spirited Away born?', index: 'sample_chunks',
+  through: 'MENTIONS', method: method, k: 2, explain: true,
+  where: 'node.tenant = $tenant', parameters: {tenant: 'tenant-a'}
 })
-YIELD node, rank
-RETURN rank, node.tenant AS tenant, node.source AS document,
-       [(node)-[:MENTIONS]->(entity) | entity.name] AS entities, node.text AS text;
+YIELD node, rank, via
+RETURN method, rank, node.tenant AS tenant, node.text AS text, via.text AS via;
 
 // 3. Remove the sample.
 DROP INDEX sample_chunks IF EXISTS;
 
-MATCH (node:SampleChunk|SampleDocument|SampleEntity) DETACH DELETE node;
+MATCH (node:SampleChunk|SampleEntity) DETACH DELETE node;

@@ -1,7 +1,7 @@
-"""A neo4j-graphrag retriever whose items are relevant and unlike each other."""
+"""A neo4j-graphrag retriever whose items together answer a question, with no repeats."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any, Optional, Unpack
 
@@ -22,20 +22,23 @@ TOP_K = 5
 
 
 class DiverseRetriever(Retriever):
-    """Searches a vector or a full-text index, and diversifies the hits.
+    """Searches one index or two, and follows links from the hits to the rest of the evidence.
+
+    Naming another `method` than `evidence` gives an overview of the hits instead.
 
     Args:
         driver: A `neo4j.Driver`.
-        index_name: The vector index or, for texts with no `embedder`, the full-text index.
-        embedder: Turns a question's text into a vector.
+        index_name: A vector index, a full-text index, or a list of one of each.
+        embedder: Turns a question's text into a vector. Default: the model that `embed` used.
         text_property: The property that becomes each item's content.
         result_formatter: Makes an item of a record with `node` (a map of its properties),
             `elementId`, `rank`, `score`, `gain` and `covers`.
         neo4j_database: The name of the database. Default: the user's home database.
+        filters: A metadata filter, as VectorRetriever takes it. `search` takes one in its place.
         **options: Those of `DivGraph.rank`, but for `k`. `search` takes them too.
 
     Raises:
-        InputError: An option is wrong, or none says what makes two results alike.
+        InputError: An option is wrong or, for an overview, none says what makes results alike.
 
     Example:
         >>> retriever = DiverseRetriever(
@@ -50,41 +53,47 @@ class DiverseRetriever(Retriever):
     def __init__(  # type: ignore[misc]  # RankKeywords has an embedder too.
         self,
         driver: Driver,
-        index_name: str,
+        index_name: str | Sequence[str],
         embedder: Embedder | None = None,
         *,
         text_property: str = "text",
         result_formatter: Callable[[Record], RetrieverResultItem] | None = None,
         neo4j_database: str | None = None,
+        filters: dict[str, Any] | None = None,
         **options: Unpack[RankKeywords],
     ) -> None:
         if "k" in options:
             raise InputError("k is no option here: give top_k to search.")
-        retrieval.check(index_name, options)
+        self._options = {**options, "filters": filters}
+        retrieval.Retrieval(index_name, None, "filters").check(self._options)
         self._graph = DivGraph(driver, neo4j_database)
         super().__init__(driver, neo4j_database)
-        self.index_name = index_name
+        self.index_name = index_name  # type: ignore[assignment]
         self.embedder = embedder
         self.text_property = text_property
         self.result_formatter = result_formatter
-        self._options = options
 
     def get_search_results(
         self,
         query_vector: Optional[list[float]] = None,  # noqa: UP045 (tools do not read `| None`)
         query_text: str | None = None,
         top_k: int = TOP_K,
+        filters: dict[str, Any] | None = None,
         **options: Unpack[RankKeywords],
     ) -> RawSearchResult:
-        """Search by a vector or a text. With no embedder, a text goes to a full-text index."""
-        question: str | list[float]
-        if query_vector is not None and query_text is None:
-            question = query_vector
-        elif query_text is not None and query_vector is None:
-            question = self.embedder.embed_query(query_text) if self.embedder else query_text
-        else:
+        """Search by a text, a vector or, with two indexes, both."""
+        is_hybrid = not isinstance(self.index_name, str) and len(self.index_name) > 1
+        if is_hybrid and query_text is None:
+            raise InputError("A search of two indexes needs query_text.")
+        if not is_hybrid and (query_vector is None) == (query_text is None):
             raise InputError("Give either query_vector or query_text.")
-        request = retrieval.request(self.index_name, question, self._options, {"k": top_k}, options)
+        if query_vector is None and query_text is not None and self.embedder:
+            query_vector = self.embedder.embed_query(query_text)
+        text_property = None if self.result_formatter else self.text_property
+        own = {"k": top_k} | ({} if filters is None else {"filters": filters})
+        request = retrieval.Retrieval(self.index_name, text_property, "filters").request(
+            query_text, query_vector, self._options, own, options
+        )
         ranking = self._graph.rank(**request)
         records = [Record(retrieval.hit(pick)) for pick in ranking]  # type: ignore[no-untyped-call]
         return RawSearchResult(records=records, metadata=asdict(ranking.metrics))
@@ -100,7 +109,7 @@ class DiverseRetriever(Retriever):
     def convert_to_tool(
         self, name: str, description: str, parameter_descriptions: dict[str, str] | None = None
     ) -> Tool:
-        """A tool that takes no options, so that a model can neither lift `where` nor `write`."""
+        """A tool that takes no options, so that a model can neither lift a filter nor `write`."""
 
         def search(
             query_vector: list[float] | None = None,
@@ -109,4 +118,6 @@ class DiverseRetriever(Retriever):
         ) -> RetrieverResult:
             return self.search(query_vector, query_text, top_k)
 
-        return Tool(name, description, search, self.get_parameters(parameter_descriptions))
+        parameters = self.get_parameters(parameter_descriptions)
+        del parameters.properties["filters"]
+        return Tool(name, description, search, parameters)

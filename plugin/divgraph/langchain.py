@@ -1,4 +1,4 @@
-"""A LangChain retriever whose documents are relevant and unlike each other."""
+"""A LangChain retriever whose documents together answer a question, with no repeats."""
 
 from typing import Any
 
@@ -21,21 +21,23 @@ with needs_extra("langchain"):
 
 
 class DiverseRetriever(BaseRetriever):
-    """Searches a vector index or, with no `embedder`, a full-text index, and diversifies the hits.
+    """Searches one index or two, and follows links from the hits to the rest of the evidence.
 
+    Naming another `method` than `evidence` gives an overview of the hits instead.
     Each document's metadata holds its `rank`, `score`, `gain` and `covers`, and the node's other
     properties.
 
     Args:
         graph: The database. An AsyncDivGraph serves only `ainvoke`.
-        index_name: The index to search.
-        embedder: Turns a question into a vector.
+        index_name: A vector index, a full-text index, or a list of one of each.
+        embedder: Turns a question into a vector. Default: the model that `embed` used.
         text_property: The property that becomes each document's content.
         k: How many documents to return.
-        search_kwargs: Options of `DivGraph.rank`. `invoke` takes them too, as keywords.
+        search_kwargs: Options of `DivGraph.rank`, and `filter` as Neo4jVector takes it. `invoke`
+            takes them too, as keywords.
 
     Raises:
-        ValueError: An option is wrong, or none says what makes two results alike.
+        ValueError: An option is wrong or, for an overview, none says what makes results alike.
 
     Example:
         >>> retriever = DiverseRetriever(
@@ -51,36 +53,42 @@ class DiverseRetriever(BaseRetriever):
     model_config = ConfigDict(extra="forbid")
 
     graph: DivGraph | AsyncDivGraph
-    index_name: str
+    index_name: str | list[str]
     embedder: Embeddings | None = None
     text_property: str = "text"
     k: int = 4
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
 
     def model_post_init(self, context: Any) -> None:
-        retrieval.check(self.index_name, {"k": self.k}, self.search_kwargs)
+        self._retrieval.check({"k": self.k}, self.search_kwargs)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
         if isinstance(self.graph, AsyncDivGraph):
             raise InputError("This retriever has an AsyncDivGraph: use ainvoke, or a DivGraph.")
-        question = self.embedder.embed_query(query) if self.embedder else query
-        return self._documents(self.graph.rank(**self._request(question, options)))
+        vector = self.embedder.embed_query(query) if self.embedder else None
+        return self._documents(self.graph.rank(**self._request(query, vector, options)))
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        question = await self.embedder.aembed_query(query) if self.embedder else query
-        request = self._request(question, options)
+        vector = await self.embedder.aembed_query(query) if self.embedder else None
+        request = self._request(query, vector, options)
         if isinstance(self.graph, AsyncDivGraph):
             return self._documents(await self.graph.rank(**request))
         return self._documents(await run_in_executor(None, self.graph.rank, **request))
 
-    def _request(self, question: str | list[float], options: dict[str, Any]) -> dict[str, Any]:
+    @property
+    def _retrieval(self) -> retrieval.Retrieval:
+        return retrieval.Retrieval(self.index_name, self.text_property, "filter")
+
+    def _request(
+        self, query: str, vector: list[float] | None, options: dict[str, Any]
+    ) -> dict[str, Any]:
         options.pop("verbose", None)  # LangChain's own.
         layers = {"k": self.k}, self.search_kwargs, options
-        return retrieval.request(self.index_name, question, *layers)
+        return self._retrieval.request(query, vector, *layers)
 
     def _documents(self, ranking: Ranking) -> list[Document]:
         documents = []

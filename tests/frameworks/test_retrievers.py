@@ -18,6 +18,8 @@ from divgraph import InputError, graphrag, langchain
 
 QUESTION = "How is renewable electricity generated?"
 ENERGY = {"solar", "wind", "water"}
+OVERVIEW = {"through": "MENTIONS", "method": "gender"}
+HOPS = "Where was the director of Spirited Away born?"
 
 pytestmark = pytest.mark.usefixtures("chunks")
 
@@ -52,7 +54,7 @@ def model(embed):
 def for_langchain(dg, model):
     def make(graph=dg, **fields):
         defaults = {"index_name": "vectors", "embedder": model, "k": 3}
-        fields = defaults | {"search_kwargs": {"through": "MENTIONS"}} | fields
+        fields = defaults | {"search_kwargs": OVERVIEW} | fields
         return langchain.DiverseRetriever(graph=graph, **fields)
 
     return make
@@ -69,7 +71,9 @@ def retrieve(request, dg, model):
 
     def retrieve(question=QUESTION, index="vectors", text_property="text", **options):
         common = {"index_name": index, "text_property": text_property}
-        common["embedder"] = model if index == "vectors" else None
+        common["embedder"] = None if index == "words" else model
+        if "filter" in options and request.param == "graphrag":
+            options["filters"] = options.pop("filter")
         if request.param == "langchain":
             retriever = langchain.DiverseRetriever(graph=dg, search_kwargs=options, **common)
             return [(each.page_content, each.metadata) for each in retriever.invoke(question, k=3)]
@@ -88,19 +92,75 @@ def test_each_similarity_spreads_what_a_plain_search_repeats(retrieve, dg):
     dg.topics.fit("subjects", label="Chunk", embedding="vector")
     assert subjects(retrieve(through="MENTIONS", diversity=0)) == ["solar"] * 3
     for alike in (
-        {"through": "MENTIONS"},
-        {"embedding": "vector"},
-        {"topics": "subjects"},
+        OVERVIEW,
+        {"embedding": "vector", "method": "mmr"},
+        {"topics": "subjects", "method": "gender"},
         {"group": "subject", "max_per_group": 1},
     ):
         found = subjects(retrieve(**alike))
         assert (found[0], set(found)) == ("solar", ENERGY), alike
 
 
+@pytest.fixture
+def films(cypher, embed):
+    """The answer is in a passage that shares no word with the question, but for "was"."""
+    passages = [
+        ("Spirited Away is a film of 2001 by the director Hayao Miyazaki.", "Miyazaki", "a"),
+        ("Spirited Away is a film of 2001 by the director Hayao Miyazaki!", "Miyazaki", "a"),
+        ("Hayao Miyazaki was raised in Tokyo, his home town.", "Miyazaki", "a"),
+        ("The director Jean-Pierre Jeunet was born in Roanne.", "Jeunet", "a"),
+        ("The director Agnès Varda was born in Ixelles.", "Varda", "a"),
+        ("The director Satoshi Kon was born in Sapporo.", "Kon", "a"),
+        ("Miyazaki, director of Spirited Away, was born in a secret place.", "Miyazaki", "b"),
+    ]
+    cypher(
+        """
+        UNWIND $rows AS row MERGE (entity:Entity {name: row[1]})
+        CREATE (entity)<-[:MENTIONS]-(chunk:Chunk {text: row[0], tenant: row[2]})
+        SET chunk.vector = row[3], chunk.spare = row[3]
+        """,
+        rows=[[*row, embed(row[0])] for row in passages],
+    )
+
+
+@pytest.mark.parametrize("index", ["vectors", "words", ["words", "vectors"]], ids=str)
+@pytest.mark.parametrize("old", [{}, {"diversity": 0.7}], ids=str)
+def test_by_default_it_finds_the_second_half_of_an_answer(retrieve, films, index, old):
+    options = {"index": index, "through": "MENTIONS", "filter": {"tenant": "a"}}
+    plain = [text for text, _ in retrieve(HOPS, **options, method="top")]
+    assert not any("Tokyo" in text for text in plain)
+    found = retrieve(HOPS, **options, **old, explain=True)
+    [film] = [metadata for text, metadata in found if "2001" in text]
+    [home] = [metadata for text, metadata in found if "Tokyo" in text]
+    assert home["via"] == film["elementId"]
+    assert home.keys() == {"elementId", "rank", "score", "gain", "covers", "via", "tenant"}
+    assert {metadata["tenant"] for _, metadata in found} == {"a"}
+
+
+def test_a_filter_and_where_both_hold(retrieve):
+    where = {"where": "node.subject <> $not OR false // No bread.", "parameters": {"not": "bread"}}
+    found = retrieve(
+        filter={"subject": {"$in": ["wind", "bread"]}}, properties=["subject"], **where
+    )
+    assert subjects(found) == ["wind"] * 2
+    assert len(retrieve(filter={})) == 3
+
+
+def test_the_filter_of_a_call_replaces_the_retrievers_own(for_langchain, for_graphrag):
+    retriever = for_langchain(search_kwargs={"filter": {"subject": "wind"}})
+    assert {each.metadata["subject"] for each in retriever.invoke(QUESTION)} == {"wind"}
+    [document] = retriever.invoke(QUESTION, filter={"subject": "water"}, k=1)
+    assert document.metadata["subject"] == "water"
+    search = for_graphrag(filters={"subject": "wind"}).search
+    assert {each.metadata["subject"] for each in search(query_text=QUESTION).items} == {"wind"}
+    [item] = search(query_text=QUESTION, filters={"subject": "water"}, top_k=1).items
+    assert item.metadata["subject"] == "water"
+
+
 def test_results_carry_the_scores_of_the_index_but_no_vector(retrieve, driver, model):
     plain = VectorRetriever(driver, "vectors", model).search(query_text=QUESTION, top_k=10)
     scores = {item.metadata["id"]: item.metadata["score"] for item in plain.items}
-    for rank, (text, metadata) in enumerate(retrieve(through="MENTIONS"), start=1):
+    for rank, (text, metadata) in enumerate(retrieve(**OVERVIEW), start=1):
         assert text.endswith(".")
         assert metadata.keys() == {"elementId", "rank", "score", "gain", "covers", "subject"}
         assert metadata["rank"] == rank
@@ -140,7 +200,7 @@ def test_a_property_never_hides_a_measure(retrieve, cypher):
 
 def test_mistakes_are_named(retrieve):
     with pytest.raises(ValueError, match="Say what makes two results alike"):
-        retrieve()
+        retrieve(method="gender")
     with pytest.raises(ValueError, match=r"no option 'thru'\. The nearest is 'through'"):
         retrieve(thru="MENTIONS")
     with pytest.raises(InputError, match=r"'body' of node .* is missing.* has 'subject', 'text'"):
@@ -180,7 +240,7 @@ def test_langchain_refuses_a_field_that_it_would_ignore(for_langchain):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_graphrag_puts_the_passages_in_the_prompt(for_graphrag):
-    rag = GraphRAG(for_graphrag(through="MENTIONS"), Echo("echo"))
+    rag = GraphRAG(for_graphrag(**OVERVIEW), Echo("echo"))
     answer = rag.search(QUESTION, retriever_config={"top_k": 3}, return_context=True)
     result = answer.retriever_result
     assert "\n".join(item.content for item in result.items) in answer.answer
@@ -190,7 +250,7 @@ def test_graphrag_puts_the_passages_in_the_prompt(for_graphrag):
 
 def test_graphrag_takes_a_vector_a_formatter_and_an_await(for_graphrag, embed):
     retriever = for_graphrag(
-        through="MENTIONS",
+        **OVERVIEW,
         result_formatter=lambda record: RetrieverResultItem(content=record["node"]["subject"]),
     )
     result = retriever.search(query_vector=embed(QUESTION), top_k=3)

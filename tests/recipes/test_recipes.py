@@ -136,6 +136,6 @@ class TestWithTheirOwnSamples:
 
     def test_graphrag(self, recipe):
         [rows] = recipe("job-graphrag")
-        assert column(rows, "tenant") == ["tenant-a"] * 3
-        assert column(rows, "document") == ["outage report", "release notes", "runbook"]
-        assert column(rows, "entities") == [["database"], ["retries"], ["alerts"]]
+        assert column(rows, "tenant") == ["tenant-a"] * 4
+        assert ["1941" in text for text in column(rows, "text")] == [False, False, False, True]
+        assert column(rows, "via") == [None, None, None, rows[2]["text"]]

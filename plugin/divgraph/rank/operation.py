@@ -59,7 +59,8 @@ def select_on(graph: Graph, options: RankOptions) -> tuple[Ranking, NodeProblem]
 
 
 def _problems(graph: Graph, options: RankOptions) -> Iterator[NodeProblem]:
-    if isinstance(graph, LiveGraph) and options.looks_beyond_hits(options.selection.method):
+    method = None if options.selection.tuning.diversity == 0 else options.selection.method
+    if isinstance(graph, LiveGraph) and options.looks_beyond_hits(method):
         return evidence.problems(graph, options)
     return (problem_of(graph, each, options, [options.selection]) for each in pools(graph, options))
 

@@ -5,6 +5,7 @@ With r the relevance, from 0 to 1, and L the strength of a link, from 0 to 1,
     gain_i = r_i, with each word of the question halved for each pick that has it
              + max over the picks p of r_p² · L_pi
 
+That is at the default diversity, d = ½: a word keeps 1 − d, and the links count 2d times.
 A search brings its `Clues`. Other candidates have only their scores and the links among them.
 """
 
@@ -12,24 +13,25 @@ import numpy as np
 
 from divgraph.core.arrays import Floats, Positions, safely_scaled
 from divgraph.core.inputs import Inputs
-from divgraph.core.method import Method
+from divgraph.core.method import Fixed, Method
 from divgraph.core.relevance import Relevance
 from divgraph.core.similarity import Cosine, SharedNeighbours, Similarity
 from divgraph.core.similarity.centred import SAME
 
-DISCOUNT = 0.5
 
-
-def start(inputs: Inputs) -> Method:
+def start(inputs: Inputs, *, diversity: float = 0.5) -> Method:
+    if diversity == 0:
+        return Fixed(inputs.scores)
     inputs.limit_work(max(inputs.size // 10, 1))
-    return Evidence(inputs)
+    return Evidence(inputs, diversity)
 
 
 class Evidence(Method):
     _meaning: Floats
     _words: Floats
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, diversity: float) -> None:
+        self._diversity = diversity
         self._inputs, self._clues = inputs, inputs.problem.clues
         if self._clues is None:
             inputs.similarity.check_graph()
@@ -44,17 +46,17 @@ class Evidence(Method):
 
     def gains(self, positions: Positions) -> Floats:
         own = self._meaning[positions] + self._words[positions] @ self._discounts
-        # No gain is above 2, so copies come last.
-        gains: Floats = own + self._support[positions] - 3 * self._is_copy[positions]
+        # No gain is above 3, so copies come last.
+        gains: Floats = own + self._support[positions] - 4 * self._is_copy[positions]
         return gains
 
     def add(self, position: int) -> None:
-        self._discounts[:-1][self._words[position, :-1] > 0] *= DISCOUNT
+        self._discounts[:-1][self._words[position, :-1] > 0] *= 1 - self._diversity
         if self._clues is not None:
             links = self._clues.links.get(position, 0)
         else:
             links = self._links_among_candidates(position)
-        support = self._relevance[position] ** 2 * links
+        support = 2 * self._diversity * self._relevance[position] ** 2 * links
         self._via[support > self._support] = position
         np.maximum(self._support, support, out=self._support)
 
