@@ -25,7 +25,8 @@ def request(number):
         1: RING | {"score": "vector"},
         2: RING | {"where": f"node.id < {number}"},
         3: {"label": "N", "score": "score", "embedding": "vector"},
-    }.get(number % 50, RING)
+        4: RING,
+    }.get(number % 50, RING | {"properties": ["id"]})
 
 
 def expecting(number):

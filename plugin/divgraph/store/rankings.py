@@ -93,7 +93,9 @@ def read(runner: Runner, name: str) -> Ranking:
         ]
         # If the user has deleted a pick, the checksum never matches. Two equal reads then suffice.
         checksum = _checksum(picks)
-        if checksum == stored["checksum"] or (stored, checksum) == earlier:
+        is_whole = checksum == stored["checksum"] or (stored, checksum) == earlier
+        # The checksum does not cover the metrics, which a commit also changes one by one.
+        if is_whole and _RANKINGS.find(runner, name) == stored:
             break
         earlier = stored, checksum
         time.sleep(RETRY_SECONDS)
