@@ -1,4 +1,4 @@
-"""MMR and DPP on embeddings, beside pyversity: python -m benchmarks.embeddings"""
+"""MMR, DPP and the default on embeddings, beside pyversity: python -m benchmarks.embeddings"""
 
 from functools import partial
 
@@ -32,7 +32,9 @@ def unrelated(count, dimensions):
 def compare(method, make, count, dimensions, k):
     vectors, scores = make(count, dimensions)
     ours = partial(divgraph.select, scores, embeddings=vectors, k=k, method=method)
-    theirs = partial(pyversity.diversify, vectors, scores, k, strategy=method)
+    # pyversity has no facility location, so that stands beside its best method on judged data.
+    strategy = "dpp" if method == "facility" else method
+    theirs = partial(pyversity.diversify, vectors, scores, k, strategy=strategy)
     same = ours().indices == theirs().indices.tolist()
     own, peer = side_by_side(ours, theirs, rounds=max(15, 50_000 // count))
     print_row(
@@ -48,7 +50,7 @@ def compare(method, make, count, dimensions, k):
 
 if __name__ == "__main__":
     print_header("Method", "Size", "Vectors", "divgraph", "pyversity", "Speed-up", "Same picks")
-    for method in ("mmr", "dpp"):
+    for method in ("mmr", "dpp", "facility"):
         for size in SIZES:
             for make in (search_results, unrelated):
                 compare(method, make, *size)

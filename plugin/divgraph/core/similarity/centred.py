@@ -33,6 +33,7 @@ class CentredCosine(Similarity):
         squares = np.maximum(1 - 2 * self._shifts, 1e-12)
         self._centred_scales = np.sign(scales) / np.sqrt(squares)
         self._known: dict[int, Floats] = {}
+        self._latest: tuple[int, Floats] = -1, self.diagonal
 
     def columns(self, positions: Positions) -> Floats:
         columns = self._computed(positions)
@@ -40,8 +41,11 @@ class CentredCosine(Similarity):
         return columns
 
     def column(self, position: int) -> Floats:
-        known = self._known.get(position)
-        column = self._computed(np.array([position]))[:, 0] if known is None else known
+        column = self._known.get(position)
+        if column is None:  # A pick's column is asked for twice in a row.
+            if self._latest[0] != position:
+                self._latest = position, self._computed(np.array([position]))[:, 0]
+            column = self._latest[1]
         return column.astype(np.float64)
 
     def entries(self, position: int) -> tuple[Positions, Floats]:

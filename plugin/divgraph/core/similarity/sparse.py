@@ -12,6 +12,7 @@ from divgraph.base.parallel import in_threads
 from divgraph.core.arrays import Floats, Positions
 
 ENTRIES_PER_THREAD = 1_000_000
+FEW_ROWS = 5_000  # They are summed sooner than threads start.
 
 
 class SparseRows(NamedTuple):
@@ -47,7 +48,7 @@ class SparseRows(NamedTuple):
     def times(self, vector: Floats) -> Floats:
         sums = np.empty(len(self.starts))
         threads = len(self.others) // ENTRIES_PER_THREAD
-        if threads < 2:
+        if threads < 2 or len(sums) < FEW_ROWS:
             _sum_rows(*self, vector, sums)
             return sums
         # More runs of rows than threads, as the hubs may all lie in one.
