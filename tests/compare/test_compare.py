@@ -73,7 +73,13 @@ def test_published_gender(papers, dg, tmp_path):
 def test_a_method_that_refuses_says_why(papers, cypher, dg, cli, tmp_path):
     cypher("MATCH (paper {id: 3}) SET paper.stars = -1")
     table = dg.compare(report=tmp_path / "report.html", coverage="field", **PAPERS)
-    assert sorted(table.index[table.refused.isna()]) == ["dpp", "facility", "mmr", "top"]
+    assert sorted(table.index[table.refused.isna()]) == [
+        "dpp",
+        "evidence",
+        "facility",
+        "mmr",
+        "top",
+    ]
     assert re.search("'Paper 3'.* is negative", table.refused["gender"])
     assert table.refused["gender"] in Page(tmp_path / "report.html").texts
     printed = cli("compare", *(f"--{name}={value}" for name, value in PAPERS.items())).stdout

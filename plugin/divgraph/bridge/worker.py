@@ -127,7 +127,7 @@ class CallersTransaction(Runner):
         columns, writes, operators = self._ask("explain", statement, parameters)
         return Plan(tuple(columns), writes, operators)
 
-    def indexes(self) -> list[Index]:
+    def indexes(self, names: Sequence[str] | None = None) -> list[Index]:
         [rows] = self._ask("indexes")
         return [Index(*row) for row in rows]
 

@@ -27,11 +27,14 @@ class Inputs:
         self.size = problem.size
         self.wanted = min(wanted, problem.candidates)  # The most picks that will be made.
         self.seen = sorted(set(map(int, problem.seen)))
-        self.similarity = problem.similarity or _no_links(self.size)
         scores = problem.scores
         if scores is None:
             scores = pagerank(self.similarity, self.prior, problem.direction or "both")
         self.scores = self._padded(scores[: self.candidates])
+
+    @cached_property
+    def similarity(self) -> Similarity:
+        return self.problem.similarity or _no_links(self.size)
 
     @cached_property
     def nonnegative_scores(self) -> Floats:

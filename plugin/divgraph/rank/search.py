@@ -93,5 +93,7 @@ class Search:
     def _indexes(self) -> dict[str, Index]:
         if (names := self._source.index) is None:
             return {}
-        existing = self._runner.indexes()
+        existing = self._runner.indexes(names)
+        if len(existing) < len(names):  # The error suggests a name.
+            existing = self._runner.indexes()
         return indexes.find_indexes(existing, names, index_kinds(self._source, existing))

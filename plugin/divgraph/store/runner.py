@@ -80,15 +80,17 @@ class Runner(ABC):
         """
         return None
 
-    def indexes(self) -> list[Index]:
+    def indexes(self, names: Sequence[str] | None = None) -> list[Index]:
+        """All the indexes or, which is faster, at least those with these names."""
         rows = self.run(
             """
             SHOW INDEXES YIELD name, type, entityType, labelsOrTypes, properties, options
-            WHERE type <> 'LOOKUP'
+            WHERE type <> 'LOOKUP' AND ($names IS NULL OR name IN $names)
             RETURN name, type, CASE entityType WHEN 'NODE' THEN labelsOrTypes END, properties,
                    options.indexConfig['vector.dimensions'],
                    options.indexConfig['vector.similarity_function']
-            """
+            """,
+            names=names,
         )
         return [Index(*row) for row in rows]
 
