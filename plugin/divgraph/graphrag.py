@@ -90,7 +90,7 @@ class DiverseRetriever(Retriever):
         if query_vector is None and query_text is not None and self.embedder:
             query_vector = self.embedder.embed_query(query_text)
         text_property = None if self.result_formatter else self.text_property
-        own = {"k": top_k} | ({} if filters is None else {"filters": filters})
+        own = {"k": top_k, "filters": filters}
         request = retrieval.Retrieval(self.index_name, text_property, "filters").request(
             query_text, query_vector, self._options, own, options
         )

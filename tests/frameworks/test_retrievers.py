@@ -144,11 +144,17 @@ def test_a_filter_and_where_both_hold(retrieve):
     )
     assert subjects(found) == ["wind"] * 2
     assert len(retrieve(filter={})) == 3
+    with pytest.raises(InputError, match="The nearest is 'subject'"):
+        retrieve(filter={"subjet": "wind"})
 
 
 def test_the_filter_of_a_call_replaces_the_retrievers_own(for_langchain, for_graphrag):
     retriever = for_langchain(search_kwargs={"filter": {"subject": "wind"}})
     assert {each.metadata["subject"] for each in retriever.invoke(QUESTION)} == {"wind"}
+    for nothing in None, {}:
+        assert retriever.invoke(QUESTION, filter=nothing) == retriever.invoke(QUESTION)
+    ruled = for_langchain(search_kwargs={"where": "node.subject = 'wind'"})
+    assert ruled.invoke(QUESTION, where=None) == retriever.invoke(QUESTION)
     [document] = retriever.invoke(QUESTION, filter={"subject": "water"}, k=1)
     assert document.metadata["subject"] == "water"
     search = for_graphrag(filters={"subject": "wind"}).search

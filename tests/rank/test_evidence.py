@@ -185,3 +185,25 @@ def test_questions_get_all_their_evidence(dg, data, name, least):
         found = once.complete(ranker(dg, once, words=words)).mean()
         assert found >= target
         assert tripled.complete(ranker(dg, tripled, words=words)).mean() >= found - 0.05
+
+
+def test_a_property_outside_the_index_makes_no_repeat(dg, cypher, add):
+    cypher("MATCH (p:P) SET p.notice = $text", text=" ".join(f"word{n}" for n in range(300)))
+    assert ids(dg.rank(**WORDS, **LINKED)) == ["first", "second", "other0"]
+
+
+def test_a_linked_node_that_no_index_could_hold_is_no_passage(dg, cypher, add):
+    cypher("MATCH (p:P {id: 'second'}) REMOVE p.text, p.vector")
+    assert ids(dg.rank(**ASKED)) == ["first", "other0", "other1"]
+
+
+def test_a_factor_lifts_a_hit_from_far_down(dg, cypher, add):
+    cypher("MATCH (p:P {id: 'other35'}) SET p.boost = 1000")
+    assert ids(dg.rank(**WORDS, method="evidence", score="boost", k=1)) == ["other35"]
+
+
+def test_names_that_it_seldom_reads_are_checked(dg, add):
+    with pytest.raises(InputError, match="The nearest is 'vector'"):
+        dg.rank(**ASKED, embedding="vectro")
+    with pytest.raises(InputError, match="give 'MENTIONS' as through"):
+        dg.rank(**WORDS, method="evidence", relationship="MENTIONS", label="P")

@@ -74,3 +74,8 @@ def test_wrong_combinations(dg, cypher, pets, options, message):
     cypher("CREATE FULLTEXT INDEX more FOR (n:N) ON EACH [n.id]")
     with pytest.raises(InputError, match=message):
         dg.rank(**BOTH | options)
+
+
+def test_what_the_filters_refuse_sets_no_scale(dg, pets):
+    [near, _] = dg.rank(**BOTH, where="node.text <> 'cat'")
+    assert near.score == pytest.approx(0.5)

@@ -29,7 +29,9 @@ def scores(ranking):
     return {pick.properties["id"]: pick.score for pick in ranking}
 
 
-@pytest.mark.parametrize("search", ["red fox", 'FOX "red" fox', "red AND fox \\ -"])
+@pytest.mark.parametrize(
+    "search", ["red fox", "Red-Fox", "red/fox?", 'FOX "red" fox', "red AND fox \\ -"]
+)
 def test_a_partial_match_does_not_displace_a_full_one(rank, foxes, search):
     assert rank(search=search, index="words", relationship="R", k=3) == ["a", "b", "c"]
 

@@ -36,15 +36,16 @@ def problems(graph: LiveGraph, options: RankOptions) -> Iterator[NodeProblem]:
     pool = options.filter.pool
     if pool is not None and pool > MOST_HITS:
         raise InputError(f"For evidence, pool is at most {MOST_HITS:,}, not {pool:,}.")
-    around, depth = Surroundings(graph, options), pool or HITS
+    around = Surroundings(graph, options)
+    depth = around.first_depth
     has_more = around.add_hits(depth)
     # Copies must not crowd out the other hits.
     while has_more and not pool and depth < MOST_HITS and around.distinct < HITS * 3 / 4:
-        has_more = around.add_hits(depth := depth * WIDENING)
-    around.add_linked(LINKED * max(depth // HITS, 1))
+        has_more = around.add_hits(depth := min(depth * WIDENING, MOST_HITS))
+    around.add_linked(LINKED * (depth // around.first_depth))
     yield around.problem()
     while has_more and not pool and depth < MOST_HITS:
-        has_more = around.add_hits(depth := depth * WIDENING)
+        has_more = around.add_hits(depth := min(depth * WIDENING, MOST_HITS))
         yield around.problem()
 
 
@@ -56,6 +57,9 @@ class Surroundings:
     def __init__(self, graph: LiveGraph, options: RankOptions) -> None:
         self._graph, self._options, self._search = graph, options, graph.search
         self._excluded = np.append(graph.find("exclude", options.filter.exclude), NO_NODE)
+        # A factor can lift a hit from far down, so then as many are read as for a plain list.
+        default = HITS if options.source.score is None else DEFAULT_POOL
+        self.first_depth = options.filter.pool or default
         self._reader = PassageReader(graph, options)
         self._matches = {
             kind: IndexMatches(
@@ -105,7 +109,7 @@ class Surroundings:
                 best.setdefault(self._originals.item(position), position)
         # Where few hits count, for a filter or for their copies, so do few of an entity's mentions.
         asked = max(each.asked for each in self._matches.values()) - len(self._excluded)
-        widening = min(max(asked // (self._options.filter.pool or HITS), 1), MOST_WIDENING)
+        widening = min(max(asked // self.first_depth, 1), MOST_WIDENING)
         hits = {self._ids[position]: relevance.item(position) ** 2 for position in best.values()}
         self._bridges, linked = self._reader.expand(
             hits, HUB * widening, self._excluded.tolist(), self._ids, count

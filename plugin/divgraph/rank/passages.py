@@ -13,6 +13,7 @@ from divgraph.rank.live import LiveGraph
 from divgraph.rank.options import RankOptions
 from divgraph.rank.similarity import way_and_type
 from divgraph.store import nodes, passages
+from divgraph.store.adjacency import check_joins
 from divgraph.store.candidates import Columns
 from divgraph.store.names import require
 from divgraph.store.relationships import Pattern
@@ -26,6 +27,8 @@ class PassageReader:
         self.passages: dict[int, passages.Passage] = {}  # Without those deleted meanwhile.
         self._vectors: dict[int, Floats] = {}
         self._first: dict[str, Columns] | None = None
+        if self._links.embedding is not None:  # It is read only where words leave a doubt.
+            require(self._runner, "property", self._links.embedding)
         self._reading = passages.Reading(
             self._search.text_index, self._search.vector_index, self._search.vector, graph.omitted
         )
@@ -82,7 +85,11 @@ class PassageReader:
             return [], []
         filter = self._filter
         admission = passages.Admission(
-            self._search.labels, filter.label, filter.where, filter.parameters or {}
+            self._search.labels,
+            self._search.properties,
+            filter.label,
+            filter.where,
+            filter.parameters or {},
         )
         found, linked = passages.expand(
             self._runner, self._reading, hits, routes, admission, hub, known + excluded, count
@@ -91,6 +98,9 @@ class PassageReader:
         proven = {place for _, place, _, _ in found}
         unproven = (each.pattern.types[0] for at, each in enumerate(routes) if at not in proven)
         require(self._runner, "relationship type", *unproven)
+        for at, route in enumerate(routes):
+            if route.is_direct and at not in proven and filter.label is not None:
+                check_joins(self._runner, filter.label, route.pattern.types[0])
         left_out, bridges = set(excluded), []
         for hit, place, members, values in found:
             weights = [1] * len(members) if values is None else self._checked(hit, values)

@@ -11,8 +11,10 @@ from typing import Protocol
 
 import numpy as np
 
+from divgraph.core.fusion import RANK
 from divgraph.rank.candidates import NO_CANDIDATES, Candidates, gather, multiplied
 from divgraph.rank.graph import Graph
+from divgraph.rank.live import LiveGraph
 from divgraph.rank.options import DEFAULT_POOL, FilterOptions, ProblemOptions
 from divgraph.rank.seeds import NearSeeds
 from divgraph.store.candidates import MAX_CANDIDATES, Columns, check_candidate_count
@@ -34,11 +36,13 @@ def pools(graph: Graph, options: ProblemOptions) -> Iterator[Candidates]:
     if source.seeds is None and source.index is None:
         yield gather(graph, source, filter, excluded)
         return
-    matches: Matches = (
-        IndexMatches(graph, filter, excluded, graph.matches)
-        if source.seeds is None
-        else NearSeeds(graph, options, excluded)
-    )
+    matches: Matches
+    if source.seeds is not None:
+        matches = NearSeeds(graph, options, excluded)
+    elif isinstance(graph, LiveGraph) and len(source.index or ()) > 1:
+        matches = HybridMatches(graph, filter, excluded)
+    else:
+        matches = IndexMatches(graph, filter, excluded, graph.matches)
     size = filter.pool or DEFAULT_POOL
     pool, before = matches.fill(NO_CANDIDATES, size), -1
     while len(pool) > before:
@@ -81,3 +85,18 @@ class IndexMatches:
 
     def may_have_more(self, taken: int) -> bool:
         return taken > 0 and (self._has_more or len(self._found) > taken)
+
+
+class HybridMatches:
+    """The matches of two indexes, fused after the filters: what they refuse sets no scale."""
+
+    def __init__(self, graph: LiveGraph, filter: FilterOptions, excluded: Ids) -> None:
+        self._search, reads = graph.search, graph.search.by_kind()
+        self._matches = [
+            IndexMatches(graph, filter, excluded, reads[kind]) for kind in ("FULLTEXT", "VECTOR")
+        ]
+
+    def fill(self, pool: Candidates, size: int) -> Candidates:
+        depth = max(size, RANK)  # The leading hits set the scales, whatever the pool.
+        hits = (each.fill(NO_CANDIDATES, depth) for each in self._matches)
+        return pool.filled_from(self._search.fuse(*hits), size)

@@ -35,14 +35,16 @@ class Retrieval:
         """The options of `rank` for a question. Later layers of options override earlier ones."""
         is_hybrid = not isinstance(self.index, str) and len(self.index) > 1
         search = text if vector is None or is_hybrid else None
-        name, filter = self.filter_name, None
-        for layer in layers:
-            filter = layer.get(name, filter)
-        options = ({key: each for key, each in layer.items() if key != name} for layer in layers)
+        # A caller that passes on its own optional argument must not lift a tenant's filter.
+        options = [
+            {key: each for key, each in layer.items() if each is not None} for layer in layers
+        ]
+        filters = [layer.pop(self.filter_name) for layer in options if self.filter_name in layer]
+        filter = next((each for each in reversed(filters) if each != {}), None)
         given = RankOptions.checked(
             *options, {"index": self.index, "search": search, "vector": vector}
         )
-        if filter is not None and filter != {}:
+        if filter is not None:
             parameters = given["parameters"] = dict(given.get("parameters", {}))
             # On lines of their own, since `where` may end in a comment.
             where = f"(\n{given['where']}\n) AND " if "where" in given else ""

@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from divgraph.core.fusion import RANK, fused
-from divgraph.rank.candidates import cosines
+from divgraph.core.fusion import fused
+from divgraph.rank.candidates import Candidates, cosines
 from divgraph.rank.embedder import index_kinds, question_vector
 from divgraph.rank.options import SourceOptions
 from divgraph.store import indexes
 from divgraph.store.candidates import Columns
-from divgraph.store.nodes import NO_NODE
 from divgraph.store.runner import Index, Runner
 
 
@@ -44,16 +43,19 @@ class Search:
         return tuple(dict.fromkeys(label for index in indexes for label in index.labels or ()))
 
     @property
+    def properties(self) -> tuple[str, ...]:
+        """And one of these."""
+        return tuple(name for index in self._indexes.values() for name in index.properties)
+
+    @property
     def is_cosine(self) -> bool:
         """Whether there is a vector index that scores (1 + cos) / 2."""
         index = self.vector_index
         return index is not None and str(index.similarity).upper() == "COSINE"
 
     def matches(self, count: int) -> Columns:
-        """The best `count`. Fewer means that there are no more."""
-        if self.vector is None:
-            return self._by_text(count)
-        return self._by_vector(count) if self.text is None else self._by_both(count)
+        """The best `count` of the only index. Fewer means that there are no more."""
+        return self._by_text(count) if self.vector is None else self._by_vector(count)
 
     def by_kind(self) -> dict[str, Callable[[int], Columns]]:
         """For each index that is searched, what reads its own best matches."""
@@ -67,14 +69,11 @@ class Search:
         index = self._indexes["VECTOR"]
         return indexes.vector_matches(self._runner, index, self.vector or [], count)
 
-    def _by_both(self, count: int) -> Columns:
-        """A hit that only the words found gets its exact vector score. Words not found count 0."""
-        depth = max(count, RANK)  # The leading hits set the scales, whatever the pool.
-        hits = self._by_text(depth), self._by_vector(depth)
-        by_text, by_vector = (pd.Series(each.scores, each.ids, np.float64) for each in hits)
-        ids = np.setdiff1d(np.union1d(by_text.index, by_vector.index), [NO_NODE]).astype(np.int64)
+    def fuse(self, by_text: Candidates, by_vector: Candidates) -> Candidates:
+        """Both kinds of hit, best first. Vector scores are exact; words not found count 0."""
+        ids = np.union1d(by_text.ids, by_vector.ids)
         words, vectors = (
-            each[~each.index.duplicated()].reindex(ids).to_numpy(copy=True)
+            pd.Series(each.scores, each.ids).reindex(ids).to_numpy(copy=True)
             for each in (by_text, by_vector)
         )
         missing = np.isnan(vectors)
@@ -82,12 +81,7 @@ class Search:
             self._runner, self._indexes["VECTOR"], self.vector or [], ids[missing].tolist()
         )
         scores = fused(np.nan_to_num(words), cosines(vectors) if self.is_cosine else vectors)
-        best = np.lexsort((ids, -scores))[:count]
-        # Divgraph's own nodes keep their places, so that a full answer does not look short.
-        padding = min(count, max(len(by_text), len(by_vector))) - len(best)
-        return Columns(
-            ids[best].tolist() + [NO_NODE] * padding, scores[best].tolist() + [0.0] * padding
-        )
+        return Candidates(ids, scores).at(np.lexsort((ids, -scores)))
 
     @cached_property
     def _indexes(self) -> dict[str, Index]:

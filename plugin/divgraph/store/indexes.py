@@ -22,6 +22,7 @@ FEW_WORDS = 6  # In a longer search, no hit is expected to have every word.
 _LUCENE_SYNTAX = re.compile(r"""[-+!(){}\[\]^"~*?:\\/&|]|(?<!\S)(?=(?:AND|OR|NOT)(?!\S))""")
 # At least as many as an analyser makes: in some scripts each character is a word.
 _TERM = re.compile(r"[A-Za-z]{1,255}|[0-9]{1,255}|\S")
+_WORD = re.compile(r"""[^\s"\\/,;:!?()\[\]-]+""")
 _BEST = "WITH node, score ORDER BY score DESC, id(node) LIMIT $count"
 
 
@@ -84,19 +85,12 @@ def matches_by_word(runner: Runner, index: Index, text: str, count: int) -> list
     Requiring a word changes no score, so they are the best matches of a query that does. A word
     that the index's analyser drops, such as a stop word, counts as being in all of them.
     """
-    words = list({word.casefold(): word for word in text.split()}.values())
-    if (
-        not 1 < len(words) <= FEW_WORDS
-        or len(_TERM.findall(text)) * len(index.properties) > MAX_CLAUSES
-    ):
+    words = {word.casefold(): word for word in _WORD.findall(text)}.values()
+    clauses = (len(_TERM.findall(text)) + 1) * len(index.properties)
+    if not 1 < len(words) <= FEW_WORDS or clauses > MAX_CLAUSES:
         return []
-    queries = [
-        " ".join(
-            _required(each) if each.casefold() == word.casefold() else _escaped(each)
-            for each in text.split()
-        )
-        for word in words
-    ]
+    # As a phrase, which holds together a word that the analyser splits. ^0 adds nothing to a score.
+    queries = [f'+"{word}"^0 {_escaped(text)}' for word in words]
     search = "CALL db.index.fulltext.queryNodes($index, words{}) YIELD node RETURN id(node)"
     count *= 2  # Sums in another order round otherwise, which may reorder ties.
     if count * len(words) > ROW_VALUES:
@@ -119,11 +113,6 @@ def matches_by_word(runner: Runner, index: Index, text: str, count: int) -> list
 
 def _escaped(text: str) -> str:
     return _LUCENE_SYNTAX.sub(r"\\\g<0>", text)
-
-
-def _required(word: str) -> str:
-    """As a phrase, which holds together a word that the analyser splits."""
-    return '+"' + re.sub(r'["\\]', r"\\\g<0>", word) + '"'
 
 
 def _pieces(text: str, terms: int) -> Iterator[str]:

@@ -61,7 +61,8 @@ class Reading(NamedTuple):
                 if type(value) is dict:
                     value, is_whole = value.get("start"), False
                 if type(value) is str:
-                    if key in indexed or " " in value or len(value) > LONGEST_NAME:
+                    is_prose = " " in value or len(value) > LONGEST_NAME
+                    if key in indexed if indexed else is_prose:
                         texts.append(value)
                 elif is_vector(value):  # An index may hold it, and then picks do not carry it.
                     is_whole = False
@@ -89,7 +90,8 @@ class Route(NamedTuple):
 class Admission(NamedTuple):
     """What a node must be to count as a passage."""
 
-    index_labels: tuple[str, ...]  # It has one of these.
+    index_labels: tuple[str, ...]  # It has one of these,
+    index_properties: tuple[str, ...]  # and one of these.
     label: str | None
     where: str | None
     parameters: Parameters
@@ -251,6 +253,9 @@ def _through(place: int, pattern: Pattern, all: Sequence[Pattern], admission: Ad
 
 def _admitted(pattern: Pattern, admission: Admission) -> str:
     tests = ["node <> divgraph_hit", f"node:{any_of(admission.index_labels)}", _is_users(pattern)]
+    # One that no index could hold is no passage, though it has the label.
+    held = (f"node.{quoted(name)} IS NOT NULL" for name in admission.index_properties)
+    tests.append(f"({' OR '.join(held)})")
     if admission.label is not None:
         tests.append(f"node:{quoted(admission.label)}")
     # The predicate meets only passages, as it may fail on the properties of other nodes.

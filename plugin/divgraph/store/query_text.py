@@ -88,7 +88,10 @@ def rows_as_maps(runner: Runner, option: str, query: str) -> list[dict[str, Any]
 
 def check_spelling(runner: Runner, cypher: str) -> None:
     """Raise if Cypher that matched nothing mentions a near miss of a name in the database."""
-    text = _QUOTED_OR_COMMENT.sub(" ", cypher)
+    # A plain name is the same name in backticks.
+    text = _QUOTED_OR_COMMENT.sub(
+        lambda m: m[0][1:-1] if re.fullmatch(r"`\w+`", m[0]) else " ", cypher
+    )
     for kind, mention in _MENTIONS.items():
         names = mention.findall(text)
         known = existing(runner, kind) if names else []
