@@ -33,7 +33,6 @@ def start(inputs: Inputs, *, diversity: float = 0.5) -> Method:
             f"facility ranks at most {MAX_NODES:,} nodes, not {inputs.size:,}. "
             "Set a pool, or use mmr."
         )
-    inputs.limit_work(max(inputs.size // 10, 1))
     relevance = Relevance(inputs)
     method = Facility(inputs, relevance.values, diversity)
     return OnSubject(method, inputs, relevance, FLOOR, diversity)
