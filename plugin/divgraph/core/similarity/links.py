@@ -89,7 +89,11 @@ class Links(Similarity):
     @cached_property
     def _cosine(self) -> Similarity:
         """Each node is among its own neighbours, as strongly as the closest of them."""
-        rows = SparseRows.of_sizes(*_with_own_merged(*self._rows))
+        # Counts of parallel links are exact in single precision, which halves their memory.
+        values = np.empty(
+            len(self.others) + self.size, np.float32 if self.weights is None else float
+        )
+        rows = SparseRows.of_sizes(*_with_own_merged(*self._rows, values))
         return NeighbourCosine(self, rows, rows, unshared=0)
 
     @property
@@ -125,12 +129,12 @@ def _place(
 
 @compiled
 def _with_own_merged(
-    starts: Positions, ends: Positions, others: Positions, weights: Floats | None
+    starts: Positions, ends: Positions, others: Positions, weights: Floats | None, values: Floats
 ) -> tuple[Positions, Positions, Floats]:
     """The rows' sizes, columns and values, with parallel links added up and a diagonal."""
     size = len(starts)
     sizes, columns = np.empty(size, np.uint32), np.empty(len(others) + size, np.uint32)
-    values, latest = np.empty(len(columns)), np.full(size, -1, np.int32)  # Entry, by column.
+    latest = np.full(size, -1, np.int32)  # For each column, its latest entry.
     count = 0
     for row in range(size):
         first = count

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from divgraph.base.jit import compiled
 from divgraph.core.arrays import Floats, Positions, ratio
 from divgraph.core.similarity.base import RunningSum, Similarity, without_own
 from divgraph.core.similarity.sparse import SparseRows
@@ -25,8 +26,7 @@ class NeighbourCosine(Similarity):
         self.size, self._links = links.size, links
         self._by_node, self._by_neighbour = by_node, by_neighbour
         self._discounts = by_neighbour.sizes**-0.5
-        squares = None if by_node.weights is None else by_node.weights**2
-        shared = by_node._replace(weights=squares).times(self._discounts)
+        shared = _sum_squares(*by_node, self._discounts)
         self._scales = ratio(1.0, np.sqrt(shared + unshared))
         self._own = shared * self._scales**2
         self.diagonal = np.ones(self.size)
@@ -69,3 +69,16 @@ class _HalfwaySum(RunningSum):
 
     def at(self, positions: Positions) -> Floats:
         return self._cosine.second_step(self._halfway, positions)
+
+
+@compiled
+def _sum_squares(
+    starts: Positions, ends: Positions, others: Positions, weights: Floats | None, vector: Floats
+) -> Floats:
+    """A product with the squares of the weights, which would take much memory to form."""
+    sums = np.zeros(len(starts))
+    for row in range(len(starts)):
+        for entry in range(starts[row], ends[row]):
+            weight = 1.0 if weights is None else np.float64(weights[entry])
+            sums[row] += weight * weight * vector[others[entry]]
+    return sums
