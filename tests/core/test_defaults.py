@@ -182,3 +182,11 @@ def test_a_pick_replaces_the_better_scored_that_are_like_it():
 )
 def test_a_short_list_says_why(options, reason):
     assert divgraph.select([3, 2, 1], **options).metrics.short == reason
+
+
+@pytest.mark.parametrize("parallel", [255, 256, 700])
+def test_many_parallel_links_count_as_their_weight(parallel):
+    counts, pairs = np.array([parallel, 100, 1]), np.array([[0, 1, 2], [1, 2, 3]])
+    repeated = Links.from_pairs(4, *pairs.repeat(counts, axis=1)).scaled(None)
+    weighted = Links.from_pairs(4, *pairs, counts * 1.0).scaled(None)
+    assert_allclose(repeated.columns(np.arange(4)), weighted.columns(np.arange(4)))

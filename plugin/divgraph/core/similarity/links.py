@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -89,11 +89,13 @@ class Links(Similarity):
     @cached_property
     def _cosine(self) -> Similarity:
         """Each node is among its own neighbours, as strongly as the closest of them."""
-        # Counts of parallel links are exact in single precision, which halves their memory.
-        values = np.empty(
-            len(self.others) + self.size, np.float32 if self.weights is None else float
-        )
-        rows = SparseRows.of_sizes(*_with_own_merged(*self._rows, values))
+        entries = len(self.others) + self.size
+        merged = None
+        if self.weights is None:  # Counts of parallel links nearly always fit in a byte each.
+            merged = _with_own_merged(*self._rows, np.empty(entries, np.uint8), 255)
+        merged = merged or _with_own_merged(*self._rows, np.empty(entries), np.inf)
+        assert merged is not None
+        rows = SparseRows.of_sizes(*merged)
         return NeighbourCosine(self, rows, rows, unshared=0)
 
     @property
@@ -129,9 +131,17 @@ def _place(
 
 @compiled
 def _with_own_merged(
-    starts: Positions, ends: Positions, others: Positions, weights: Floats | None, values: Floats
-) -> tuple[Positions, Positions, Floats]:
-    """The rows' sizes, columns and values, with parallel links added up and a diagonal."""
+    starts: Positions,
+    ends: Positions,
+    others: Positions,
+    weights: Floats | None,
+    values: Any,
+    most: float,
+) -> tuple[Positions, Positions, Floats] | None:
+    """The rows' sizes, columns and values, with parallel links added up and a diagonal.
+
+    It fills `values`, and returns None if one of them would pass `most`.
+    """
     size = len(starts)
     sizes, columns = np.empty(size, np.uint32), np.empty(len(others) + size, np.uint32)
     latest = np.full(size, -1, np.int32)  # For each column, its latest entry.
@@ -143,6 +153,8 @@ def _with_own_merged(
             if latest[other] < first:
                 latest[other], columns[count], values[count] = count, other, 0.0
                 count += 1
+            elif values[latest[other]] == most:
+                return None
             values[latest[other]] += 1.0 if weights is None else weights[entry]
         columns[count], values[count] = row, values[first:count].max() if count > first else 1.0
         count += 1
