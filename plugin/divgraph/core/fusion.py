@@ -22,4 +22,9 @@ def spread_shares(scores: Floats, counted: Mask | None = None) -> Floats:
     values = shares(scores)
     ranked = np.sort(values if counted is None else values[counted])
     last = ranked[-RANK] if len(ranked) >= RANK else 0
-    return values ** (np.log(SHARE) / np.log(last)) if SHARE < last < 1 else values
+    return values ** spreading_power(last)
+
+
+def spreading_power(share: float) -> float:
+    """The power that brings a share of the best cosine down to SHARE, or 1 if none is needed."""
+    return float(np.log(SHARE) / np.log(share)) if SHARE < share < 1 else 1.0

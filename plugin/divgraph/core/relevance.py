@@ -3,13 +3,10 @@
 import numpy as np
 
 from divgraph.core.arrays import Floats, Positions, best_first, safely_scaled
+from divgraph.core.fusion import spreading_power
 from divgraph.core.inputs import LEADING, Inputs
 from divgraph.core.method import Method
 from divgraph.core.similarity.centred import CentredCosine
-
-# Some models give all texts cosines near 0.8. Cosines are raised to the power that brings the last
-# of the leading candidates down to this share of the best, as other models do by themselves.
-LAST_LEADING = 0.3
 
 
 class Relevance:
@@ -23,10 +20,9 @@ class Relevance:
         values[: inputs.candidates] = above / above.max() if above.any() else 1
         self._power = 1.0
         if inputs.problem.scores_are_cosines and inputs.candidates >= LEADING:
-            last = values[inputs.leading[-1]]
-            if LAST_LEADING < last < 1:
-                self._power = np.log(LAST_LEADING) / np.log(last)
-                values **= self._power
+            # Some models give all texts cosines near 0.8, which would make all seem relevant.
+            self._power = spreading_power(values[inputs.leading[-1]])
+            values **= self._power
 
     def score_at(self, share: float, score: float) -> float:
         """The score that has this share of another's relevance."""
